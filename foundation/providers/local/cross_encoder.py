@@ -1,0 +1,135 @@
+"""Runs a DeBERTa-v3 cross-encoder, tuned by a small file of shipped weights, through ONNX Runtime.
+
+    tuning = Tuning(Path(__file__).with_name("weights.safetensors"))
+    encoder = CrossEncoder(model, tuning=tuning)
+    checkpoint = encoder.checkpoint
+    tokens = checkpoint.join(checkpoint.token_ids(first)[-64:], checkpoint.token_ids(second)[:128])
+    for states in encoder.states(tokens):  # [tokens, width] after each layer; stop when you know enough
+        ...
+    logits = tuning.tensors["head.weight"] @ states.mean(axis=0)
+
+`training.tunable` is the same model in torch, and writes the weights file.
+"""
+
+import functools
+import hashlib
+import threading
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+from filelock import FileLock
+from safetensors import safe_open
+from safetensors.numpy import load_file
+
+from foundation import paths
+from foundation.errors import ProviderError
+from foundation.providers.local import runtime
+from foundation.providers.local.checkpoint import DEFAULT_MODEL, PROJECTIONS, Checkpoint, Tokens
+
+if TYPE_CHECKING:
+    from onnxruntime import InferenceSession
+
+GRAPH_VERSION = 1
+"""Part of a built graph's file name: raise it when `layer_graph` changes."""
+
+
+class Tuning:
+    """A task's own weights: low-rank changes `layers.<n>.<projection>.up` and `.down`, and any heads."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+
+    @functools.cached_property
+    def digest(self) -> str:
+        return hashlib.sha256(self.path.read_bytes()).hexdigest()[:12]
+
+    @functools.cached_property
+    def tensors(self) -> dict[str, np.ndarray]:
+        return {name: tensor.astype(np.float32) for name, tensor in load_file(self.path).items()}
+
+    @functools.cached_property
+    def metadata(self) -> dict[str, str]:
+        with safe_open(self.path, "np") as weights:
+            return weights.metadata()
+
+    def merged(self, index: int, weights: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+        changed = dict(weights)
+        for name in PROJECTIONS:
+            if (up := self.tensors.get(f"layers.{index}.{name}.up")) is not None:
+                down = self.tensors[f"layers.{index}.{name}.down"]
+                changed[f"{name}.weight"] = weights[f"{name}.weight"] + up @ down
+        return changed
+
+
+class CrossEncoder:
+    """Cheap to construct; the model is built and loaded on first use. Threads may share an instance.
+
+    `layers` keeps only that many of the first layers. Each takes about 12 MB, on disk and in memory.
+    """
+
+    def __init__(
+        self, model: str = DEFAULT_MODEL, *, tuning: Tuning | None = None, layers: int | None = None
+    ) -> None:
+        self._model = model
+        self._tuning = tuning
+        self._layers = layers
+        self._loading = threading.Lock()
+        self._sessions: list[InferenceSession] = []
+
+    @functools.cached_property
+    def checkpoint(self) -> Checkpoint:
+        checkpoint = Checkpoint(self._model)
+        if self._tuning and self._tuning.metadata["fingerprint"] != checkpoint.fingerprint:
+            raise ProviderError(
+                f"The shipped weights were trained on {self._tuning.metadata['model']}, and do not fit "
+                f"{self._model}. Set `model` in instance.yaml to that model, or to a folder with a copy."
+            )
+        return checkpoint
+
+    def prepare(self) -> list[Path]:
+        """Download and build what is missing, and load nothing. Returns each layer's graph."""
+        tuned = self._tuning.digest if self._tuning else "plain"
+        folder = paths.cache() / "graphs" / f"{self.checkpoint.fingerprint}-{tuned}-v{GRAPH_VERSION}"
+        graphs = [folder / f"layer{index}.onnx" for index in range(self._layers or self.checkpoint.layers)]
+        try:
+            for index, path in enumerate(graphs):
+                if not path.exists():
+                    self._build(index, path)
+        except OSError as error:
+            raise ProviderError(
+                f"Could not write the model to {folder} ({error.strerror}). "
+                "Make room there, or set CORPMEM_CACHE to a folder that can be written."
+            ) from error
+        return graphs
+
+    def states(self, tokens: Tokens) -> Iterator[np.ndarray]:
+        """The hidden states after each layer. A layer is computed only when it is asked for."""
+        rows = self.checkpoint.position_rows(len(tokens))
+        positions = {"rows": rows, "reversed_rows": rows[::-1].copy()}
+        states = self.checkpoint.word_vectors(tokens.ids)
+        for session in self._load():
+            [states] = session.run(None, {"states": states, **positions})
+            yield states
+
+    def _load(self) -> "list[InferenceSession]":
+        with self._loading:
+            if not self._sessions:
+                self._sessions = [runtime.open_graph(path) for path in self.prepare()]
+            return self._sessions
+
+    def _build(self, index: int, path: Path) -> None:
+        """A layer at a time, which keeps the peak of memory near 100 MB."""
+        from foundation.providers.local.layer_graph import layer_graph
+
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(path.parent / "build.lock"):
+            if path.exists():
+                return
+            weights = self.checkpoint.layer(index)
+            if self._tuning:
+                weights = self._tuning.merged(index, weights)
+            unfinished = path.with_suffix(".part")
+            unfinished.write_bytes(layer_graph(self.checkpoint, weights).SerializeToString())
+            unfinished.replace(path)

@@ -1,0 +1,93 @@
+"""Sentence embeddings on this machine, from a mean-pooled model that has an ONNX export."""
+
+import functools
+import json
+import threading
+from collections.abc import Sequence
+from itertools import groupby
+from typing import TYPE_CHECKING, Literal
+
+import numpy as np
+
+from foundation.providers.local import runtime
+from foundation.providers.local.hub import model_file
+
+if TYPE_CHECKING:
+    from onnxruntime import InferenceSession
+
+DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
+DEFAULT_DIMENSIONS = 384
+MAX_TOKENS = 256
+TOKENS_PER_BATCH = 1024
+
+CONFIG, TOKENIZER, GRAPH = "config.json", "tokenizer.json", "onnx/model.onnx"
+# The E5 family was trained with these, and is much weaker without them.
+E5_PREFIXES = {"document": "passage: ", "query": "query: "}
+
+
+class LocalEmbedder:
+    """Cheap to construct; the model is loaded on first use. Threads may share an instance."""
+
+    def __init__(self, model: str = DEFAULT_MODEL) -> None:
+        self.name = f"local:{model}"
+        self._model = model
+        self._loading = threading.Lock()
+        self._session: InferenceSession | None = None
+
+    @functools.cached_property
+    def dimensions(self) -> int:
+        if self._model == DEFAULT_MODEL:
+            return DEFAULT_DIMENSIONS
+        path = model_file(self._model, CONFIG)
+        try:
+            return int(json.loads(path.read_bytes())["hidden_size"])
+        except (ValueError, KeyError, TypeError) as error:
+            raise runtime.damaged(path, error) from error
+
+    def prepare(self) -> None:
+        """Download what is missing, and load nothing."""
+        for filename in (CONFIG, TOKENIZER, GRAPH):
+            model_file(self._model, filename)
+
+    def embed(
+        self, texts: Sequence[str], *, kind: Literal["document", "query"] = "document"
+    ) -> list[list[float]]:
+        """A unit vector for each text, from its first 256 tokens."""
+        if not texts:
+            return []
+        from tokenizers import Truncation
+
+        session = self._load()
+        prefix = E5_PREFIXES[kind] if "e5" in self._model.rpartition("/")[2].lower().split("-") else ""
+        encodings = self._tokenizer.encode_batch(
+            [prefix + runtime.encodable(text) for text in texts],
+            encode_special_tokens=True,
+            truncation=Truncation(MAX_TOKENS),
+        )
+        token_ids = [encoding.ids for encoding in encodings]
+
+        # A batch holds texts of one length, so no time goes into padding.
+        vectors: list[list[float]] = [[] for _ in texts]
+        by_length = sorted(range(len(texts)), key=lambda index: len(token_ids[index]))
+        for length, group in groupby(by_length, key=lambda index: len(token_ids[index])):
+            indexes, size = list(group), TOKENS_PER_BATCH // length
+            for start in range(0, len(indexes), size):
+                batch = indexes[start : start + size]
+                pooled = _mean_pooled(session, np.array([token_ids[i] for i in batch], dtype=np.int64))
+                for index, vector in zip(batch, pooled.tolist(), strict=True):
+                    vectors[index] = vector
+        return vectors
+
+    def _load(self) -> "InferenceSession":
+        with self._loading:
+            if self._session is None:
+                self._tokenizer = runtime.open_tokenizer(model_file(self._model, TOKENIZER))
+                self._session = runtime.open_graph(model_file(self._model, GRAPH))
+            return self._session
+
+
+def _mean_pooled(session: "InferenceSession", ids: np.ndarray) -> np.ndarray:
+    offered = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+    states = session.run(None, {wanted.name: offered[wanted.name] for wanted in session.get_inputs()})[0]
+    means = states.mean(axis=1)
+    return means / np.linalg.norm(means, axis=1, keepdims=True)

@@ -1,0 +1,46 @@
+"""Finds a model's files: in a folder, in the Hugging Face cache, or by downloading them once."""
+
+import os
+from pathlib import Path
+
+from foundation.errors import ProviderError
+
+
+def model_file(model: str, filename: str) -> Path:
+    """The path of one file of `model`, which is a name on the Hugging Face Hub or a folder."""
+    folder = Path(model).expanduser()
+    if folder.is_dir():
+        if not (folder / filename).is_file():
+            raise ProviderError(f"The model folder {folder} has no {filename}. Copy it there from the model.")
+        return folder / filename
+    if folder.is_absolute() or model.startswith("."):
+        raise ProviderError(f"The model folder {folder} does not exist. Check `model` in instance.yaml.")
+    return _cached_or_downloaded(model, filename)
+
+
+def _cached_or_downloaded(model: str, filename: str) -> Path:
+    # Read when the library is imported.
+    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+
+    try:
+        cached = try_to_load_from_cache(model, filename)
+        return Path(cached if isinstance(cached, str) else hf_hub_download(model, filename))
+    except Exception as error:  # The library lets its HTTP client's errors through, beside its own.
+        raise ProviderError(
+            f"Could not download {filename} of the model {model} ({_cause(error)}). Check the model's name "
+            "and the connection to the Hugging Face Hub, or set `model` in instance.yaml to a folder "
+            "that holds a copy."
+        ) from error
+
+
+def _cause(error: BaseException) -> str:
+    """Never the error's own text, which may hold a signed address or a proxy's password."""
+    while True:
+        if status := getattr(getattr(error, "response", None), "status_code", None):
+            return f"HTTP {status}"
+        if isinstance(error, OSError) and error.strerror:
+            return error.strerror
+        if error.__cause__ is None:
+            return type(error).__name__
+        error = error.__cause__

@@ -1,0 +1,70 @@
+"""Opens ONNX graphs and tokenizers, the same way for every local model."""
+
+import functools
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from foundation.errors import ConfigError, ProviderError
+
+if TYPE_CHECKING:
+    from onnxruntime import InferenceSession
+    from tokenizers import CompiledTokenizer
+
+DEFAULT_MAX_THREADS = 2
+
+# The first event is sent on import, before the library's own switch can be reached.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+
+
+def model_threads() -> int:
+    chosen = os.environ.get("CORPMEM_MODEL_THREADS", "").strip()
+    if not chosen:
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+        return min(DEFAULT_MAX_THREADS, cores or 1)
+    if not chosen.isdecimal() or int(chosen) < 1:
+        raise ConfigError(f"CORPMEM_MODEL_THREADS must be a whole number from 1 up, not {chosen!r}.")
+    return int(chosen)
+
+
+def open_graph(path: Path) -> "InferenceSession":
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = model_threads()
+    options.log_severity_level = 3
+    # Spinning threads take the cores that the web server and the database need.
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    # An arena would hold on to the memory of the longest input for good.
+    options.enable_cpu_mem_arena = False
+    options.enable_mem_pattern = False
+    try:
+        return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+    except Exception as error:  # ONNX Runtime's errors have no common base.
+        raise damaged(path, error) from error
+
+
+@functools.cache
+def open_tokenizer(path: Path) -> "CompiledTokenizer":
+    """A tokenizer that neither pads nor truncates, shared by all users in the process."""
+    from tokenizers import Tokenizer
+
+    try:
+        tokenizer = Tokenizer.from_file(path)
+        tokenizer.padding = None
+        tokenizer.truncation = None
+        return tokenizer.compile()
+    except Exception as error:  # The library raises plain Exception.
+        raise damaged(path, error) from error
+
+
+def encodable(text: str) -> str:
+    """Tokenizers refuse a lone surrogate."""
+    return text.encode(errors="replace").decode()
+
+
+def damaged(path: Path, error: Exception) -> ProviderError:
+    return ProviderError(
+        f"The model file {path} cannot be read ({type(error).__name__}). "
+        "Delete it to have it fetched or built again, or replace it if the model is a folder of your own."
+    )
