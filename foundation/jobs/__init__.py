@@ -1,0 +1,1 @@
+"""Background work. The job table is the truth; the broker only carries wake-ups."""

@@ -1,0 +1,23 @@
+"""Which embedder a choice in instance.yaml means."""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import Literal, Protocol
+
+from foundation.config.schema import EmbedderChoice
+
+
+class Embedder(Protocol):
+    def prepare(self) -> None:
+        """Fetch whatever it needs before its first use."""
+
+    def embed(
+        self, texts: Sequence[str], *, kind: Literal["document", "query"] = "document"
+    ) -> list[list[float]]: ...
+
+
+@cache
+def embedder_for(choice: EmbedderChoice) -> Embedder:
+    from foundation.providers.local.embedder import DEFAULT_MODEL, LocalEmbedder
+
+    return LocalEmbedder(choice.model or DEFAULT_MODEL)

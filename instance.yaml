@@ -1,0 +1,63 @@
+# The shipped defaults. Put only what you change in your own instance.yaml (in CORPMEM_HOME, or at
+# CORPMEM_CONFIG): it is laid over this file key by key. docs/configuration.md explains each key.
+corporate_memory:
+  public_url: null
+
+  domains: [finance, data, product, engineering, operations, infrastructure]
+  project_domains: [engineering, infrastructure]
+
+  retention_days: 30
+  backfill_after_days: 7
+
+  extractor: {provider: local, model: null, base_url: null}
+  judge: {provider: local, model: null, base_url: null}
+  embeddings: {provider: local, model: null, base_url: null}
+
+  candidates:
+    top_k: 14
+    floor: 0.25
+    sharing_entities: 6
+    sweep_budget: 2000
+
+  review:
+    due_per_week: 25
+    restated_by_people: 2
+
+  search:
+    floor: 0.30
+    exact: 0.55
+
+  confidence:
+    base:
+      user_verification.correction: 0.90
+      user_verification.confirmation: 0.60
+      user_verification.unprompted_definition: 0.90
+      admin_mandate: 1.00
+      claude_local_md: 0.50
+      session_transcript: 0.50
+      manual: 0.70
+      document: 0.50
+    modifiers:
+      additional_verifiers_per_user: 0.05
+      admin_confirmed_bonus: 0.20
+    decay:
+      mode: exponential
+      half_life_months: 12
+      half_life_by_domain: {finance: 6, engineering: 24}
+      floor: {admin_mandate: 0.50, user_verification.correction: 0.10}
+
+  entities:
+    metrics:
+      - id: metric.churn
+        canonical: churn
+        aliases: [attrition, customer loss]
+        kind: metric
+        blocked_terms: [code churn]
+      - id: metric.revenue
+        canonical: revenue
+        kind: metric
+      - id: metric.mrr
+        canonical: MRR
+        aliases: [monthly recurring revenue]
+        kind: metric
+        parent_id: metric.revenue
