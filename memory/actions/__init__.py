@@ -1,0 +1,1 @@
+"""The writes that anyone may make. Pages, the API and commands all call these."""

@@ -1,0 +1,112 @@
+from typing import Any
+
+from rest_framework import serializers
+
+from foundation.api import Moment, PageQuery, Text
+from memory import listing, reading, search, wording
+from memory.models import Entity, Item, SourceType, Status
+
+
+class ItemSerializer(serializers.ModelSerializer[Item]):
+    """For items from `reading.for_display`, with the viewer in the context."""
+
+    entities = serializers.ListField(source="entity_ids", child=serializers.CharField())
+    effective_confidence = serializers.FloatField()
+    freshness = serializers.ChoiceField(["fresh", "review_due", "expired", "not_yet_valid"])
+    source_user = serializers.CharField(source="source_user.email", allow_null=True)
+    source_ref = serializers.CharField(allow_null=True)
+    detection_type = serializers.CharField(allow_null=True)
+    supersedes = serializers.UUIDField(allow_null=True, help_text="The latest item that this one replaced.")
+    is_personal = serializers.BooleanField()
+    my_vote = serializers.IntegerField(allow_null=True)
+
+    class Meta:
+        model = Item
+        fields = [
+            *("id", "revision", "title", "content", "domain", "project", "status", "entities"),
+            *("confidence", "effective_confidence", "freshness"),
+            *("source_type", "source_user", "source_ref", "detection_type", "evidence_count"),
+            *("valid_from", "valid_until", "supersedes", "sensitivity", "audience", "is_personal"),
+            *("votes", "my_vote", "created_at", "updated_at"),
+        ]
+
+    def to_representation(self, instance: Item) -> dict[str, Any]:
+        shown = super().to_representation(instance)
+        shown.update(domain=instance.domain or None, project=instance.project or None)
+        return shown | reading.source_of(instance, self.context["viewer"])
+
+
+class QuoteSerializer(serializers.Serializer[reading.Quote]):
+    id = serializers.UUIDField()
+    source_user = serializers.CharField()
+    user_quote = serializers.CharField()
+    detection_type = serializers.CharField(allow_null=True)
+    source_type = serializers.CharField()
+    source_ref = serializers.CharField()
+    project = serializers.CharField()
+    said_at = serializers.DateTimeField()
+    assistant_before = serializers.CharField(help_text="Empty but for the speaker and reviewers.")
+    turn_text = serializers.CharField(help_text="Empty but for the speaker and reviewers.")
+
+
+class EventSerializer(serializers.Serializer[reading.Event]):
+    action = serializers.CharField()
+    actor = serializers.CharField()
+    at = serializers.DateTimeField()
+    status = serializers.CharField()
+    revision = serializers.IntegerField()
+    reason = serializers.CharField()
+
+
+class ProvenanceSerializer(serializers.Serializer[Any]):
+    evidence = QuoteSerializer(many=True)
+    history = EventSerializer(many=True)
+
+
+class EntitySerializer(serializers.ModelSerializer[Entity]):
+    parent_id = serializers.CharField(allow_null=True)
+    item_count = serializers.SerializerMethodField(help_text="Served items that the caller may see.")
+
+    class Meta:
+        model = Entity
+        fields = ["id", "canonical", "kind", "aliases", "blocked_terms", "parent_id", "item_count"]
+
+    def get_item_count(self, entity: Entity) -> int:
+        return self.context["counts"].get(entity.pk, 0)
+
+
+class ListQuery(PageQuery):
+    search = Text(required=False, allow_blank=True, max_length=search.MAX_QUERY)
+    domain = Text(required=False)
+    project = Text(required=False, help_text="That project's items and the company's.")
+    entity = Text(required=False, help_text="An entity's ID; its children count too.")
+    source_type = serializers.ChoiceField(SourceType.values, required=False)
+    status = serializers.ChoiceField([*Status.values, listing.ANY_STATUS], required=False)
+    as_of = Moment(required=False)
+    sort = serializers.ChoiceField(list(listing.ORDERS), required=False)
+    exclude_personal = serializers.BooleanField(default=True, help_text="Honoured for admins, and audited.")
+
+
+class NewItem(serializers.Serializer[Any]):
+    title = Text()
+    content = Text()
+    domain = Text(required=False, allow_blank=True, allow_null=True)
+    project = Text(required=False, allow_blank=True, allow_null=True, max_length=200)
+    valid_from = Moment(required=False, allow_null=True)
+    valid_until = Moment(required=False, allow_null=True)
+    is_personal = serializers.BooleanField(default=False)
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        return {name: value for name, value in attrs.items() if value is not None}
+
+
+class NewVote(serializers.Serializer[Any]):
+    vote = serializers.IntegerField(min_value=-1, max_value=1)
+
+
+class NewReport(serializers.Serializer[Any]):
+    note = Text(default="", allow_blank=True, max_length=wording.MAX_REASON)
+
+
+class PersonalFlag(serializers.Serializer[Any]):
+    is_personal = serializers.BooleanField()

@@ -1,0 +1,138 @@
+"""Embedding items, and finding the nearest ones."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from uuid import UUID
+
+from django.db import connection, transaction
+from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models.functions import Cast
+from pgvector import HalfVector
+from pgvector.django import CosineDistance, HalfVectorField
+
+from foundation import config, locks
+from foundation.config.schema import EmbedderChoice
+from foundation.errors import ProviderError
+from foundation.jobs import queue
+from foundation.jobs.models import Lane
+from foundation.providers.embedders import Embedder, embedder_for
+from memory import changes
+from memory.entities import registry
+from memory.models import Item, Sensitivity, Vector, VectorSpace
+
+MAX_INDEXED_DIMENSIONS = 4000
+
+
+@dataclass(frozen=True)
+class Neighbour:
+    item_id: UUID
+    similarity: float
+
+
+def current_space() -> VectorSpace:
+    """The space of the configured embedder. A new one starts the re-embedding of what others hold."""
+    choice = config.current().embeddings
+    identity = {"provider": choice.provider, "model": choice.model or "", "base_url": choice.base_url or ""}
+    if space := VectorSpace.objects.filter(**identity).first():
+        return space
+    with transaction.atomic():
+        is_first = not Vector.objects.exists()
+        space, created = VectorSpace.objects.get_or_create(**identity, defaults={"is_complete": is_first})
+        if created and not is_first:
+            queue.enqueue("reembed", lane=Lane.BACKFILL)
+    return space
+
+
+def embedder_of(space: VectorSpace) -> Embedder:
+    choice = {"provider": space.provider, "model": space.model or None, "base_url": space.base_url or None}
+    return embedder_for(EmbedderChoice.model_validate(choice))
+
+
+def lacking_vectors(space: VectorSpace) -> QuerySet[Item]:
+    """Personal items are never embedded, and restricted ones only on this machine."""
+    items = Item.objects.shared().exclude(Exists(space.vectors.filter(item=OuterRef("pk"))))
+    return items if space.provider == "local" else items.exclude(sensitivity=Sensitivity.RESTRICTED)
+
+
+def embed_items(items: Sequence[Item], space: VectorSpace) -> None:
+    if not items:
+        return
+    canonicalise = registry.matcher().canonicalise
+    embeddings = embedder_of(space).embed([canonicalise(f"{item.title}. {item.content}") for item in items])
+    _fix_dimensions(space, len(embeddings[0]))
+    with changes.between_decisions():
+        # An item may have been edited or marked personal while the embedder ran.
+        unchanged = set(
+            Item.objects.shared()
+            .filter(pk__in=[item.pk for item in items])
+            .values_list("pk", "text_revision")
+        )
+        Vector.objects.bulk_create(
+            (
+                Vector(item=item, revision=item.text_revision, space=space, embedding=embedding)
+                for item, embedding in zip(items, embeddings, strict=True)
+                if (item.pk, item.text_revision) in unchanged
+            ),
+            ignore_conflicts=True,
+        )
+
+
+def embedding_of(item: Item, space: VectorSpace) -> list[float] | None:
+    stored = space.vectors.filter(item=item).values_list("embedding", flat=True).first()
+    return stored.to_list() if isinstance(stored, HalfVector) else stored
+
+
+def nearest(
+    embedding: Sequence[float], *, among: QuerySet[Item], space: VectorSpace, limit: int, floor: float = -1
+) -> list[Neighbour]:
+    """`among` is applied inside the index scan, which goes on until `limit` rows have passed it."""
+    if space.dimensions is None:
+        return []
+    # The cast is the expression that the space's index is built on.
+    indexed = Cast("embedding", HalfVectorField(dimensions=space.dimensions))
+    rows = (
+        space.vectors.filter(item__in=among.values("pk"))
+        .annotate(distance=CosineDistance(indexed, HalfVector(list(embedding))))
+        .order_by("distance")
+        .values_list("item_id", "distance")[:limit]
+    )
+    return [Neighbour(item_id, 1 - distance) for item_id, distance in rows if 1 - distance >= floor]
+
+
+def drop_space(space: VectorSpace) -> None:
+    with connection.cursor() as cursor:
+        cursor.execute(f"DROP INDEX IF EXISTS {_index_name(space)}")
+    space.delete()
+
+
+def _fix_dimensions(space: VectorSpace, dimensions: int) -> None:
+    if space.dimensions is None:
+        if dimensions > MAX_INDEXED_DIMENSIONS:
+            raise ProviderError(
+                f"The embedder gives {dimensions} dimensions, and pgvector indexes {MAX_INDEXED_DIMENSIONS} "
+                "at most. Choose a smaller one under embeddings in instance.yaml."
+            )
+        _create_index(space, dimensions)
+    if space.dimensions != dimensions:
+        raise ProviderError(
+            f"The embedder {space} now gives {dimensions} dimensions, but gave {space.dimensions} before. "
+            "Name the new model under embeddings in instance.yaml, and all items are embedded anew."
+        )
+
+
+@transaction.atomic
+def _create_index(space: VectorSpace, dimensions: int) -> None:
+    locks.hold_for_transaction("vector indexes")
+    space.refresh_from_db()
+    if space.dimensions is None:
+        with connection.cursor() as cursor:
+            cursor.execute(
+                f"CREATE INDEX {_index_name(space)} ON {Vector._meta.db_table} USING hnsw "
+                f"((embedding::halfvec({dimensions:d})) halfvec_cosine_ops) WHERE space_id = {space.pk:d}"
+            )
+        space.dimensions = dimensions
+        space.save(update_fields=["dimensions"])
+
+
+def _index_name(space: VectorSpace) -> str:
+    return f"vector_space_{space.pk:d}_hnsw"
