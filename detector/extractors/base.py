@@ -29,5 +29,8 @@ class Finding:
 class Extractor(Protocol):
     name: str
 
+    def prepare(self) -> None:
+        """Fetch whatever it needs before its first use."""
+
     def extract(self, turns: Sequence[Turn], *, domains: Sequence[str]) -> list[Finding]:
         """Find the facts in consecutive turns of one conversation."""

@@ -35,5 +35,8 @@ class Judge(Protocol):
     name: str
     """Stored with each verdict, so it changes whenever the judge's answers may."""
 
+    def prepare(self) -> None:
+        """Fetch whatever it needs before its first use."""
+
     def judge(self, pairs: Sequence[Pair]) -> list[Judgement]:
         """Answer each pair, in order. The answer does not depend on which claim is `a`."""

@@ -1,0 +1,131 @@
+"""Takes transcripts in: read, redact, keep the turns not seen before, and queue their extraction."""
+
+import hashlib
+import os
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from pathlib import Path
+from typing import BinaryIO
+
+from django.db import transaction
+from django.db.models import Q
+from django.utils import timezone
+
+import transcripts
+from detector.models import ReadingPosition, Receipt, Turn
+from foundation import config, locks
+from foundation.accounts.models import User
+from foundation.jobs import queue
+from foundation.jobs.models import Lane
+
+TURNS_PER_JOB = 20
+_TURNS_PER_QUERY = 1000
+
+
+@dataclass(frozen=True, kw_only=True)
+class FileReport:
+    path: str
+    format: str = ""
+    conversations: int = 0
+    human_turns: int = 0
+    new_turns: int = 0
+    warnings: list[str] = field(default_factory=list)
+    error: str = ""
+
+
+def take_file(path: Path, *, user: User, since: datetime | None = None, hurry: bool = False) -> FileReport:
+    """A file that has grown is read from where the last call stopped."""
+    place = {"user": user, "path_digest": hashlib.sha256(os.fsencode(path.resolve())).hexdigest()}
+    position = ReadingPosition.objects.filter(**place).first()
+    bookmark = transcripts.Bookmark.from_dict(position.bookmark) if position else None
+    name = transcripts.clean(str(path))
+    try:
+        transcript = transcripts.read_transcript(path, bookmark=bookmark)
+    except transcripts.TranscriptError as error:
+        return FileReport(path=name, error=str(error))
+    wanted = [turn for turn in transcript.turns if not (since and turn.said_at and turn.said_at < since)]
+    with transaction.atomic():
+        new_turns = take_turns(wanted, user=user, hurry=hurry)
+        # Turns that `since` left out must still be found by a later call without it.
+        if transcript.bookmark and len(wanted) == len(transcript.turns):
+            ReadingPosition.objects.update_or_create(
+                **place, defaults={"bookmark": transcript.bookmark.to_dict()}
+            )
+    return _report(name, transcript, new_turns)
+
+
+def take_upload(file: BinaryIO, *, name: str, user: User, hurry: bool = False) -> FileReport:
+    name = transcripts.clean(name)
+    try:
+        transcript = transcripts.read_transcript(file, name=name)
+    except transcripts.TranscriptError as error:
+        return FileReport(path=name, error=str(error))
+    return _report(name, transcript, take_turns(transcript.turns, user=user, hurry=hurry))
+
+
+@transaction.atomic
+def take_turns(turns: Sequence[transcripts.Turn], *, user: User, hurry: bool = False) -> int:
+    """Returns how many were new. With `hurry` someone is waiting, so old turns count as fresh work too."""
+    locks.hold_for_transaction(f"intake {user.pk}")
+    new = _unseen(turns, user)
+    receipts = Receipt.objects.bulk_create(
+        (Receipt(user=user, key=t.key, fingerprint=t.fingerprint, conversation=t.conversation) for t in new),
+        batch_size=_TURNS_PER_QUERY,
+    )
+    kept = Turn.objects.bulk_create(map(Turn.keeping, new, receipts), batch_size=_TURNS_PER_QUERY)
+    queue_extraction(kept, hurry=hurry)
+    return len(kept)
+
+
+def queue_extraction(turns: Sequence[Turn], *, hurry: bool = False) -> None:
+    conversations = defaultdict(list)
+    for turn in turns:
+        conversations[turn.receipt.user_id, turn.receipt.conversation].append(turn)
+    fresh_since = timezone.now() - timedelta(days=config.current().backfill_after_days)
+    jobs = defaultdict(list)
+    for conversation in conversations.values():
+        for start in range(0, len(conversation), TURNS_PER_JOB):
+            run = conversation[start : start + TURNS_PER_JOB]
+            following = conversation[start + TURNS_PER_JOB : start + TURNS_PER_JOB + 1]
+            lane = Lane.FRESH if hurry or run[-1].said_at >= fresh_since else Lane.BACKFILL
+            jobs[lane].append(
+                {
+                    "turn_ids": [turn.pk for turn in run],
+                    "next_turn_id": following[0].pk if following else None,
+                }
+            )
+    for lane, argument_sets in jobs.items():
+        queue.enqueue_many("extract_turns", argument_sets, lane=lane)
+
+
+def _unseen(turns: Sequence[transcripts.Turn], user: User) -> list[transcripts.Turn]:
+    keys: set[str] = set()
+    fingerprints: set[str] = set()
+    for start in range(0, len(turns), _TURNS_PER_QUERY):
+        some = turns[start : start + _TURNS_PER_QUERY]
+        known = Q(key__in=[turn.key for turn in some]) | Q(
+            fingerprint__in=[turn.fingerprint for turn in some]
+        )
+        for key, fingerprint in Receipt.objects.filter(known, user=user).values_list("key", "fingerprint"):
+            keys.add(key)
+            fingerprints.add(fingerprint)
+    unseen = []
+    for turn in turns:
+        if turn.key not in keys and turn.fingerprint not in fingerprints:
+            unseen.append(turn)
+            keys.add(turn.key)
+            fingerprints.add(turn.fingerprint)
+    return unseen
+
+
+def _report(name: str, transcript: transcripts.Transcript, new_turns: int) -> FileReport:
+    return FileReport(
+        path=name,
+        format=transcript.format,
+        conversations=transcript.conversation_count,
+        human_turns=transcript.turn_count,
+        new_turns=new_turns,
+        warnings=transcript.warnings,
+    )

@@ -1,0 +1,10 @@
+"""The detector's jobs, under the names by which anyone may enqueue them."""
+
+from detector import checking, extraction, sweep
+from foundation.jobs.runner import handles
+
+handles("extract_turns")(extraction.extract)
+handles("check_item")(checking.check_item)
+handles("sweep")(sweep.sweep)
+handles("sweep_pairs")(sweep.queue_far_pairs)
+handles("judge_pairs")(sweep.judge_far_pairs)
