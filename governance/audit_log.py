@@ -1,0 +1,96 @@
+"""Reading the audit log."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date, datetime
+from typing import Any
+from uuid import UUID
+
+from django.db.models import Exists, OuterRef, QuerySet
+
+from foundation.accounts.models import User
+from governance.actions import undo
+from memory.models import AuditChange, AuditEntry, Item
+
+
+@dataclass(frozen=True)
+class ChangedItem:
+    id: UUID
+    title: str
+    before: dict[str, Any] | None
+    after: dict[str, Any]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Line:
+    id: UUID
+    action: str
+    label: str
+    actor: str
+    created_at: datetime
+    reason: str
+    details: dict[str, Any]
+    items: list[ChangedItem]
+    hidden_items: int
+    """How many of its items have become personal or been erased. Nothing more is said of them."""
+    undone_by: UUID | None
+    can_undo: bool
+
+    @property
+    def item_ids(self) -> list[UUID]:
+        return [item.id for item in self.items]
+
+
+def entries(
+    viewer: User,
+    *,
+    action: str = "",
+    actor: str = "",
+    item: UUID | None = None,
+    since: date | None = None,
+    until: date | None = None,
+) -> QuerySet[AuditEntry]:
+    found = undo.entries_for(viewer).select_related("actor").order_by("-created_at", "id")
+    if action:
+        found = found.filter(action=action)
+    if actor:
+        found = found.filter(actor__email=actor.lower())
+    if item:
+        visible = Item.objects.visible_to(viewer).filter(pk=item)
+        found = found.filter(Exists(AuditChange.objects.filter(entry=OuterRef("pk"), item__in=visible)))
+    if since:
+        found = found.filter(created_at__date__gte=since)
+    if until:
+        found = found.filter(created_at__date__lte=until)
+    return found
+
+
+def lines(viewer: User, page: Sequence[AuditEntry]) -> list[Line]:
+    """`page` comes from `entries`."""
+    shown, hidden = defaultdict(list), defaultdict[UUID, int](int)
+    changed = AuditChange.objects.filter(entry__in=page).order_by("pk")
+    visible = Exists(Item.objects.visible_to(viewer).filter(pk=OuterRef("item")))
+    for entry_id, item_id, title, before, after, is_visible in changed.annotate(visible=visible).values_list(
+        "entry", "item", "item__title", "before", "after", "visible"
+    ):
+        if is_visible:
+            shown[entry_id].append(ChangedItem(item_id, title, before, after))
+        else:
+            hidden[entry_id] += 1
+    return [
+        Line(
+            id=entry.pk,
+            action=entry.action,
+            label=entry.get_action_display(),
+            actor=entry.actor.email,
+            created_at=entry.created_at,
+            reason=entry.reason,
+            details={} if hidden[entry.pk] else entry.details,
+            items=shown[entry.pk],
+            hidden_items=hidden[entry.pk],
+            undone_by=entry.undone_by_id,
+            can_undo=entry.action in undo.UNDOABLE and not entry.undone_by_id and not hidden[entry.pk],
+        )
+        for entry in page
+    ]

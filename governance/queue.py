@@ -1,0 +1,159 @@
+"""What waits for a reviewer, the most important first."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass
+from datetime import datetime, timedelta
+from functools import reduce
+from operator import or_
+from uuid import UUID
+
+from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Subquery, Value
+from django.db.models.functions import Coalesce
+from django.utils import timezone
+
+from foundation import config
+from foundation.accounts.models import User
+from memory import listing, scoring
+from memory.models import (
+    AuditChange,
+    AuditEntry,
+    Evidence,
+    Item,
+    ItemQuerySet,
+    Relation,
+    RelationKind,
+    Status,
+)
+from memory.models.items import IN_FORCE
+
+MAX_GROUP = 9
+
+
+@dataclass(frozen=True, kw_only=True)
+class Filters:
+    domain: str = ""
+    project: str = ""
+    entity: str = ""
+    type: str = ""
+    """A detection type, or a source type."""
+    contributor: str = ""
+    source_ref: str = ""
+    """A conversation or an imported file."""
+
+    def given(self) -> dict[str, str]:
+        return {name: value for name, value in asdict(self).items() if value}
+
+
+def pending(viewer: User, filters: Filters) -> ItemQuerySet:
+    waiting = _narrowed(viewer, filters).filter(status=Status.PENDING)
+    return waiting.order_by("-people_count", "-sureness", "-confirmed_at", "id")
+
+
+def open_pairs(viewer: User, kind: str, filters: Filters) -> QuerySet[Relation]:
+    pairs = Relation.objects.reviewable_by(viewer).open().filter(kind=kind)
+    if filters.given():
+        items = _narrowed(viewer, filters)
+        pairs = pairs.filter(Q(item_a__in=items) | Q(item_b__in=items))
+    return pairs.order_by("-score", "id")
+
+
+def duplicate_groups(pairs: Iterable[tuple[UUID, UUID, UUID]]) -> list[tuple[UUID, list[UUID]]]:
+    """From rows of (pair, item, item): each set of connected wordings, under the ID of its first pair."""
+    rows = list(pairs)
+    neighbours = defaultdict(list)
+    for _, a, b in rows:
+        neighbours[a].append(b)
+        neighbours[b].append(a)
+    groups, seen = [], set()
+    for pair_id, a, b in rows:
+        if a in seen:
+            continue
+        members = [a, b]
+        seen.update(members)
+        for member in members:
+            joined = [other for other in neighbours[member] if other not in seen]
+            seen.update(joined)
+            members += joined
+        groups.append((pair_id, members))
+    return groups
+
+
+def wordings_with(viewer: User, pair: Relation) -> list[UUID]:
+    """The pair's items and those that open duplicate pairs connect to them, as many as fit one screen."""
+    duplicates = Relation.objects.reviewable_by(viewer).open().filter(kind=RelationKind.DUPLICATE)
+    members = [pair.item_a_id, pair.item_b_id]
+    while len(members) < MAX_GROUP:
+        touching = duplicates.filter(Q(item_a__in=members) | Q(item_b__in=members)).order_by("-score")
+        found = dict.fromkeys(pk for ends in touching.values_list("item_a", "item_b") for pk in ends)
+        joined = [pk for pk in found if pk not in members]
+        if not joined:
+            break
+        members += joined
+    return members[:MAX_GROUP]
+
+
+def review_due(viewer: User, filters: Filters) -> ItemQuerySet:
+    """Items that readers doubt, rejected ones that people keep stating, and this week's share of aged ones."""
+    now = timezone.now()
+    items = _narrowed(viewer, filters).annotate(times_served=Coalesce("usage__times_served", Value(0)))
+    order = ("-times_served", "confirmed_at", "id")
+    served = items.filter(status__in=IN_FORCE).valid_at(now)
+    doubted = Q(doubted_at__gt=F("reviewed_at"))
+    aged = served.filter(_aged(now)).exclude(doubted).order_by(*order)[: weekly_allowance(now)]
+    restated = items.filter(status=Status.REJECTED, confirmed_at__gt=F("reviewed_at")).annotate(
+        restaters=Subquery(_people_since_review())
+    )
+    restated = restated.filter(restaters__gte=config.current().review.restated_by_people)
+    due_ids = served.filter(doubted).values("pk").union(restated.values("pk"), aged.values("pk"))
+    return items.filter(pk__in=due_ids).order_by(*order)
+
+
+def weekly_allowance(now: datetime) -> int:
+    """How many more aged items fall due this week, which starts on Monday."""
+    monday = (now - timedelta(days=now.weekday())).replace(hour=0, minute=0, second=0, microsecond=0)
+    reviewed = AuditChange.objects.filter(
+        entry__action__in=[AuditEntry.Action.RENEW, AuditEntry.Action.REVOKE],
+        entry__created_at__gte=monday,
+        entry__undone_by=None,
+    )
+    return max(config.current().review.due_per_week - reviewed.values("item").distinct().count(), 0)
+
+
+def contested(items: QuerySet[Item], viewer: User) -> QuerySet[Item]:
+    """Marks the items that have an open contradiction."""
+    pairs = Relation.objects.open().filter(kind=RelationKind.CONTRADICTION)
+    visible = Item.objects.visible_to(viewer)
+    as_a = pairs.filter(item_a=OuterRef("pk"), item_b__in=visible)
+    as_b = pairs.filter(item_b=OuterRef("pk"), item_a__in=visible)
+    return items.annotate(is_contested=Exists(as_a) | Exists(as_b))
+
+
+def _aged(now: datetime) -> Q:
+    decay = config.current().confidence.decay
+    own = list(decay.half_life_by_domain)
+    by_domain = (Q(domain=domain, confirmed_at__lte=now - scoring.half_life(domain, decay)) for domain in own)
+    return reduce(
+        or_, by_domain, ~Q(domain__in=own) & Q(confirmed_at__lte=now - scoring.half_life("", decay))
+    )
+
+
+def _people_since_review() -> QuerySet[Evidence, dict[str, int]]:
+    """Other people than the one it was rejected for, who have said it since."""
+    since = Evidence.objects.filter(item=OuterRef("pk"), said_at__gt=OuterRef("reviewed_at"))
+    others = since.exclude(user=OuterRef("source_user")).order_by().values("item")
+    return others.annotate(people=Count("user", distinct=True)).values("people")
+
+
+def _narrowed(viewer: User, filters: Filters) -> ItemQuerySet:
+    items = listing.narrowed(Item.objects.reviewable_by(viewer), domain=filters.domain, entity=filters.entity)
+    if filters.project:
+        # Unlike a reader, a reviewer who picks a project means its own items, not the company's too.
+        items = items.filter(project=filters.project)
+    if filters.type:
+        items = items.filter(Q(detection_type=filters.type) | Q(source_type=filters.type))
+    if filters.contributor:
+        items = items.filter(source_user__email=filters.contributor.lower())
+    if filters.source_ref:
+        items = items.filter(source_ref=filters.source_ref)
+    return items
