@@ -1,0 +1,3 @@
+from corpmem.cli import main
+
+main()

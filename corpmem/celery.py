@@ -1,0 +1,51 @@
+"""The Celery app and its schedule. Its tasks only wake workers: the work itself is in the job table."""
+
+from celery import Celery, signals
+from celery.schedules import crontab
+
+from foundation.jobs import queue, runner
+from foundation.jobs.models import Lane
+from memory import upkeep
+
+TICK_SECONDS = 5
+# A queue of its own, so that a tick never waits behind a backlog of wake-ups.
+CLOCK_QUEUE = "clock"
+QUEUES = [CLOCK_QUEUE, *Lane.values]
+NIGHTLY_JOBS = ["sweep"]
+
+app = Celery("corpmem")
+app.set_default()
+app.conf.update(
+    task_ignore_result=True,
+    task_default_queue=CLOCK_QUEUE,
+    worker_prefetch_multiplier=1,
+    broker_connection_retry_on_startup=True,
+    broker_connection_max_retries=None,
+    broker_transport_options={"max_retries": 0, "socket_timeout": 10},
+    beat_schedule={
+        "tick": {"task": "corpmem.tick", "schedule": TICK_SECONDS, "options": {"expires": 60}},
+        "nightly": {"task": "corpmem.nightly", "schedule": crontab(hour=2, minute=30)},
+    },
+)
+
+
+@signals.setup_logging.connect
+def _keep_djangos_logging(**_: object) -> None:
+    """With a receiver here, Celery leaves logging alone."""
+
+
+@app.task(name=queue.WAKE_UP_TASK)
+def run_jobs(lane: str) -> None:
+    runner.work(lane)
+
+
+@app.task(name="corpmem.tick")
+def tick() -> None:
+    upkeep.apply_config()
+    runner.recover()
+
+
+@app.task(name="corpmem.nightly")
+def nightly() -> None:
+    for job in NIGHTLY_JOBS:
+        queue.enqueue(job, lane=Lane.BACKFILL)

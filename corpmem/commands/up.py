@@ -1,0 +1,176 @@
+import http.client
+import os
+import signal
+import socket
+import time
+from contextlib import suppress
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from corpmem import children, instance
+from corpmem.commands.user import sign_in_link
+from corpmem.console import note
+from corpmem.stack.embedded import EmbeddedServers
+from corpmem.stack.file_locks import LockFile
+from foundation import config, paths
+from foundation.errors import CorpmemError
+
+if TYPE_CHECKING:
+    from foundation.accounts.models import User
+
+HOST = "127.0.0.1"
+FIRST_ADMIN = "admin@localhost"
+START_SECONDS = 120
+MAX_RESTARTS_A_MINUTE = 5
+OWN_TRANSCRIPTS = "\0"
+
+
+@click.command()
+@click.option("--port", type=click.IntRange(1, 65535), default=instance.DEFAULT_PORT, show_default=True)
+@click.option("--demo", is_flag=True, help="Feed a few sample conversations through the pipeline.")
+@click.option(
+    "--scan",
+    is_flag=False,
+    flag_value=OWN_TRANSCRIPTS,
+    metavar="[PATH]",
+    help="Read your own transcripts, newest first. Default: ~/.claude/projects.",
+)
+def up(port: int, demo: bool, scan: str | None) -> None:
+    """Run everything on this machine, until Ctrl-C."""
+    # A shell starts background commands with SIGINT ignored.
+    for ending in (signal.SIGINT, signal.SIGHUP):
+        signal.signal(ending, signal.default_int_handler)
+    config.current()
+    only_one = LockFile(instance.prepare_home().run / "up.lock")
+    if not only_one.take(wait=False):
+        raise CorpmemError(
+            f"This instance is already up, at {instance.site_url()}. For a second one, set another CORPMEM_HOME."
+        )
+    _require_free(port)
+    with suppress(KeyboardInterrupt), instance.opened() as servers:
+        _fetch_models()
+        services = Services(port, servers)
+        try:
+            services.wait_until_healthy()
+            _welcome(services, demo=demo, scan=scan)
+            while True:
+                services.supervise()
+                time.sleep(0.5)
+        finally:
+            for ending in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+                signal.signal(ending, signal.SIG_IGN)
+            with suppress(OSError):  # the terminal may be gone
+                note("\nStopping.")
+            services.stop()
+
+
+class Services:
+    """Web, worker and beat. One that dies is started again."""
+
+    def __init__(self, port: int, servers: EmbeddedServers | None) -> None:
+        self.port = port
+        self._servers = servers
+        self._restarts: list[float] = []
+        commands = [("web", f"--host={HOST}", f"--port={port}"), ("worker",), ("beat",)]
+        self._children = {command: children.start(*command) for command in commands}
+
+    def supervise(self) -> None:
+        if self._servers:
+            self._servers.ensure_running()
+        for command, child in self._children.items():
+            if child.poll() is not None:
+                self._restarts = [at for at in self._restarts if time.monotonic() - at < 60] + [
+                    time.monotonic()
+                ]
+                if len(self._restarts) > MAX_RESTARTS_A_MINUTE:
+                    raise CorpmemError(f"The {command[0]} process keeps stopping; its message is above.")
+                note(f"The {command[0]} process stopped, and is started again.")
+                self._children[command] = children.start(*command)
+
+    def wait_until_healthy(self) -> None:
+        note("Starting the web server, a worker and beat.")
+        deadline, answer = time.monotonic() + START_SECONDS, "no answer"
+        while time.monotonic() < deadline:
+            self.supervise()
+            web = http.client.HTTPConnection(HOST, self.port, timeout=10)
+            with suppress(OSError, http.client.HTTPException):
+                web.request("GET", "/healthz")
+                response = web.getresponse()
+                if response.status == 200:
+                    return
+                answer = response.read().decode()
+            time.sleep(0.2)
+        raise CorpmemError(f"The instance did not come up; /healthz says {answer}.")
+
+    def stop(self) -> None:
+        children.stop(*self._children.values())
+
+
+def _require_free(port: int) -> None:
+    try:
+        socket.create_server((HOST, port)).close()
+    except OSError as error:
+        cause = os.strerror(error.errno or 0).lower()
+        raise CorpmemError(f"Port {port} cannot be used ({cause}). Choose another with --port.") from None
+
+
+def _fetch_models() -> None:
+    from detector import choices
+    from foundation.providers.embedders import embedder_for
+
+    note("Checking the models. The first start downloads about 650 MB.")
+    for model in (embedder_for(config.current().embeddings), choices.extractor(), choices.judge()):
+        model.prepare()
+
+
+def _welcome(services: Services, *, demo: bool, scan: str | None) -> None:
+    from corpmem import demo as demo_data
+    from corpmem import waiting
+    from foundation.accounts import people
+    from foundation.accounts.models import Role, User
+
+    admins = User.objects.filter(role=Role.ADMIN, is_active=True).order_by("created_at")
+    admin = admins.first() or people.add_user(email=FIRST_ADMIN, admin=True)
+    if demo:
+        note("Reading the demo conversations.")
+        started = datetime.now(UTC)
+        demo_data.feed()
+        try:
+            waiting.wait_for_jobs(since=started, supervise=services.supervise)
+        except CorpmemError as error:
+            note(str(error))
+        click.echo(demo_data.outcome(admin))
+
+    url = config.current().public_url or f"http://{HOST}:{services.port}"
+    link = sign_in_link(admin, url.rstrip("/"))
+    click.echo(
+        f"\nCorporate Memory is running at {url}, with its data in {paths.home()}.\n\n"
+        f"Sign in as {admin.email} (the link works once):\n  {link}\n\n"
+        "Next, in another terminal:\n"
+        "  corpmem user add you@example.com\n"
+        "  corpmem ingest ~/.claude/projects --user you@example.com --wait\n"
+        "(In a checkout, put `uv run` before each.) Ctrl-C stops everything.\n"
+    )
+    if scan is not None:
+        _scan(services, _own_transcripts() if scan == OWN_TRANSCRIPTS else Path(scan).expanduser(), admin)
+
+
+def _own_transcripts() -> Path:
+    return Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude") / "projects"
+
+
+def _scan(services: Services, folder: Path, owner: "User") -> None:
+    from corpmem import ingesting, waiting
+
+    started = datetime.now(UTC)
+    if not folder.exists():
+        note(f"{folder} does not exist. Name another folder with --scan PATH.")
+    reports = ingesting.read_paths([folder], user=owner, hurry=True) if folder.exists() else []
+    try:
+        waiting.wait_for_jobs(since=started, supervise=services.supervise)
+    except CorpmemError as error:
+        note(str(error))
+    click.echo(f"Scanned {folder}: {ingesting.summary(reports, ingesting.harvest(owner, started))}.")

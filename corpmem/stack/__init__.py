@@ -1,0 +1,1 @@
+"""The embedded PostgreSQL and Valkey, for an instance that names no outside servers."""

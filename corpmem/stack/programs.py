@@ -1,0 +1,76 @@
+"""Fetches conda-forge's builds of the servers, once for all instances."""
+
+import asyncio
+import os
+import shutil
+import sys
+from pathlib import Path
+
+from filelock import FileLock
+
+from corpmem.stack import places
+from foundation import paths
+from foundation.errors import CorpmemError
+
+# A data folder belongs to one major version of PostgreSQL.
+FOLDER = "servers-pg18"
+DATABASE_PACKAGES = ["postgresql 18.*", "pgvector >=0.8.1"]
+BROKER_PACKAGES = ["valkey-server", "redis-server"]
+
+
+def prefix() -> Path:
+    return places.programs_parent() / FOLDER
+
+
+def broker_program() -> Path:
+    return next(path for name in BROKER_PACKAGES if (path := prefix() / "bin" / name).exists())
+
+
+def install() -> None:
+    target = prefix()
+    finished = target / ".installed"
+    if finished.exists():
+        return
+    with FileLock(target.with_suffix(".lock")):
+        if finished.exists():
+            return
+        print(
+            "Fetching PostgreSQL, pgvector and Valkey from conda-forge (about 55 MB, once).", file=sys.stderr
+        )
+        # The prefix is compiled into the programs, so they cannot be built aside and moved.
+        shutil.rmtree(target, ignore_errors=True)
+        umask = os.umask(0o022)
+        try:
+            asyncio.run(_fetch(target))
+        except Exception as error:
+            raise CorpmemError(
+                f"The servers could not be fetched from conda-forge: {str(error).splitlines()[0]}. Check the "
+                "network (HTTPS_PROXY and SSL_CERT_FILE are honoured), or name servers of your own in "
+                "DATABASE_URL and CELERY_BROKER_URL."
+            ) from error
+        finally:
+            os.umask(umask)
+        finished.touch()
+
+
+async def _fetch(target: Path) -> None:
+    import rattler
+    from rattler.exceptions import SolverError
+
+    downloads = paths.cache() / "conda"
+    gateway = rattler.Gateway(cache_dir=downloads / "repodata")
+
+    async def solve(broker: str) -> list[rattler.RepoDataRecord]:
+        wanted = [*DATABASE_PACKAGES, broker]
+        return await rattler.solve(
+            ["conda-forge"], wanted, gateway=gateway, virtual_packages=rattler.VirtualPackage.detect()
+        )
+
+    try:
+        records = await solve(BROKER_PACKAGES[0])
+    except SolverError:
+        records = await solve(BROKER_PACKAGES[1])
+    print(f"Downloading {len(records)} packages.", file=sys.stderr)
+    await rattler.install(
+        records, target, cache_dir=downloads / "packages", show_progress=sys.stderr.isatty()
+    )

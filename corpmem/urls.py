@@ -1,0 +1,51 @@
+from django.urls import include, path
+from drf_spectacular.views import SpectacularAPIView
+
+from corpmem import views
+from detector import views as uploads
+from foundation.accounts import views as accounts
+from governance.api import views as admin_api
+from memory.api import views as memory_api
+
+CONTRADICTION, DUPLICATE = {"kind": "contradiction"}, {"kind": "duplicate"}
+
+admin_routes = [
+    path("pending", admin_api.pending),
+    path("review-due", admin_api.review_due),
+    path("batch", admin_api.batch),
+    path("contradictions", admin_api.contradictions),
+    path("contradictions/<pair_id>/resolve", admin_api.resolve, CONTRADICTION),
+    path("duplicate-candidates", admin_api.duplicates),
+    path("duplicate-candidates/<pair_id>/resolve", admin_api.resolve, DUPLICATE),
+    path("audit", admin_api.audit),
+    path("audit/<entry_id>/undo", admin_api.undo_entry),
+    path("status", admin_api.work_status),
+]
+
+memory_routes = [
+    path("admin/", include(admin_routes)),
+    path("my-contributions", memory_api.my_contributions),
+    path("stats", memory_api.stats),
+    path("entities", memory_api.entities),
+    path("transcripts", uploads.post_transcripts),
+    # Last, since they take any word for an ID.
+    path("<item_id>", admin_api.ItemDetail.as_view()),
+    path("<item_id>/provenance", memory_api.provenance),
+    path("<item_id>/vote", memory_api.vote),
+    path("<item_id>/report", memory_api.report),
+    path("<item_id>/personal", memory_api.set_personal),
+]
+
+urlpatterns = [
+    path("healthz", views.healthz),
+    path("api/schema", SpectacularAPIView.as_view()),
+    path("api/memory", memory_api.Items.as_view()),
+    path("api/memory/", include(memory_routes)),
+    path("sign-in", accounts.sign_in, name="sign-in"),
+    path("sign-out", accounts.sign_out, name="sign-out"),
+    path("upload", uploads.upload, name="upload"),
+]
+
+handler400 = views.bad_request
+handler404 = views.not_found
+handler500 = views.server_error

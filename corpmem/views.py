@@ -1,0 +1,57 @@
+"""The health check, and the answers for what went wrong."""
+
+from django.contrib.auth.decorators import login_not_required
+from django.db import Error, connection
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_safe
+
+from foundation.errors import NotFound
+from foundation.jobs import queue
+
+HEADINGS = {400: "That did not work", 403: "Not allowed", 404: "Nothing here", 409: "Someone was faster"}
+
+
+@login_not_required
+@require_safe
+def healthz(request: HttpRequest) -> HttpResponse:
+    parts = {
+        "database": _database_answers(),
+        "broker": queue.broker_answers(),
+        "worker": queue.worker_answers(),
+    }
+    return JsonResponse(parts, status=200 if all(parts.values()) else 503)
+
+
+def refusal(request: HttpRequest, message: str, status: int) -> HttpResponse:
+    if request.path.startswith("/api/") or request.headers.get("HX-Request"):
+        return JsonResponse({"detail": message}, status=status)
+    context = {"heading": HEADINGS.get(status, "Something went wrong"), "message": message}
+    return render(request, "refusal.html", context, status=status)
+
+
+def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
+    message = "The request is too large or malformed, or its host is not the public_url of instance.yaml."
+    return JsonResponse({"detail": message}, status=400)
+
+
+def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    return refusal(request, str(NotFound()), 404)
+
+
+def server_error(request: HttpRequest) -> HttpResponse:
+    # Not a page: rendering one asks the database who is signed in, and the database may be the cause.
+    return JsonResponse({"detail": "Something went wrong on the server. Its log has the cause."}, status=500)
+
+
+def form_expired(request: HttpRequest, reason: str = "") -> HttpResponse:
+    return refusal(request, "This page has expired. Load it again, then repeat what you did.", 403)
+
+
+def _database_answers() -> bool:
+    try:
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT 1")
+    except Error:
+        return False
+    return True
