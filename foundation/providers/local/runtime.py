@@ -27,7 +27,9 @@ def model_threads() -> int:
     return int(chosen)
 
 
+@functools.cache
 def open_graph(path: Path) -> "InferenceSession":
+    """Shared by all users in the process."""
     import onnxruntime
 
     options = onnxruntime.SessionOptions()
