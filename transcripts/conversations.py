@@ -1,7 +1,7 @@
 """Gives the messages that a reader finds their context and their identity, the same way for every format."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import datetime
 from hashlib import sha256
 from itertools import islice
@@ -26,7 +26,8 @@ class Place(NamedTuple):
 
 
 def digest(*parts: str) -> str:
-    return sha256("".join(f"{len(part)}:{part}" for part in parts).encode(errors="surrogatepass")).hexdigest()
+    # Cleaned text holds no NUL, so parts cannot run into each other.
+    return sha256("\0".join(parts).encode(errors="surrogatepass")).hexdigest()
 
 
 def safe_text(text: str) -> str:
@@ -50,10 +51,12 @@ def _is_unique(message_id: str) -> bool:
     )
 
 
-@dataclass(frozen=True, slots=True)
-class _ResumePoint:
+class _ResumePoint(NamedTuple):
+    place: Place
     conversation: "Conversation"
-    bookmark: Bookmark
+    history: str
+    turn_count: int
+    conversation_count: int
     mark_count: int
 
 
@@ -116,21 +119,18 @@ class TurnLog:
     def allow_resume(self, conversation: "Conversation", place: Place | None) -> None:
         """Only for a line that, after the header lines, brings a new reader into this reader's state."""
         if place:
-            bookmark = Bookmark(
-                format=self.format,
-                line=place.line,
-                content=place.content,
-                header_lines=tuple(line for line in self._header_lines if line < place.line),
-                turn_count=self._turn_count,
-                conversation_count=self.conversation_count,
-                opening=conversation.opening,
-                history=conversation.history,
+            self._resume_point = _ResumePoint(
+                place,
+                conversation,
+                conversation.history,
+                self._turn_count,
+                self.conversation_count,
+                len(self._marks),
             )
-            self._resume_point = _ResumePoint(conversation, bookmark, len(self._marks))
 
     def resume(self, bookmark: Bookmark) -> None:
         """Take on the bookmark's counts and digests, once its lines have been read again."""
-        if not self._resume_point or self._resume_point.bookmark.line != bookmark.line:
+        if not self._resume_point or self._resume_point.place.line != bookmark.line:
             raise StaleBookmarkError
         conversation = self._resume_point.conversation
         conversation.opening, conversation.history = bookmark.opening, bookmark.history
@@ -138,19 +138,29 @@ class TurnLog:
         self.conversation_count = bookmark.conversation_count
         self.unreadable_messages = self._shortened_turns = 0
         self._marks = dict.fromkeys(bookmark.marks)
-        self._resume_point = _ResumePoint(conversation, bookmark, len(self._marks))
+        self.allow_resume(conversation, self._resume_point.place)
 
     def transcript(self, warnings: list[str]) -> Transcript:
-        point = self._resume_point
         return Transcript(
             format=self.format,
             turns=[turn for turn in self._turns if turn],
             turn_count=self._turn_count,
             conversation_count=min(self.conversation_count, self._turn_count),
             warnings=warnings + self._warnings(),
-            bookmark=replace(point.bookmark, marks=tuple(islice(self._marks, point.mark_count)))
-            if point
-            else None,
+            bookmark=self._bookmark(self._resume_point) if self._resume_point else None,
+        )
+
+    def _bookmark(self, point: _ResumePoint) -> Bookmark:
+        return Bookmark(
+            format=self.format,
+            line=point.place.line,
+            content=point.place.content,
+            header_lines=tuple(line for line in self._header_lines if line < point.place.line),
+            turn_count=point.turn_count,
+            conversation_count=point.conversation_count,
+            opening=point.conversation.opening,
+            history=point.history,
+            marks=tuple(islice(self._marks, point.mark_count)),
         )
 
     def _warnings(self) -> list[str]:
@@ -188,6 +198,8 @@ class Conversation:
         self.history = ""
         self._user_before = ""
         self._prose: list[str] = []
+        self._issued: dict[str, int] = {}
+        """Fingerprints given out since the history last moved, which a queued turn does not make it do."""
 
     def assistant_said(self, texts: list[str]) -> None:
         self.log.has_assistant = True
@@ -211,13 +223,15 @@ class Conversation:
         self._move_on(text, history)
         return True
 
-    def user_queued(self, text: str, *, said_at: datetime | None, copies_waiting: int) -> int:
+    def user_queued(self, text: str, *, said_at: datetime | None) -> int:
         """Add a turn, of fitted text, that the assistant has yet to receive. Returns its slot in the log."""
         prose = self._prose_tail()
         history = digest(self.history, prose, text)
-        if copies_waiting:
-            history = digest(history, str(copies_waiting))
         return self._add(text, prose, history, key="", said_at=said_at, quotable=True)
+
+    def withdraw(self, slot: int) -> None:
+        self.log.withdraw(slot)
+        self._issued = {fingerprint: held for fingerprint, held in self._issued.items() if held != slot}
 
     def deliver(self, text: str) -> None:
         """Go on as if a queued turn had been typed now, as a copy without the queue's records would."""
@@ -231,6 +245,8 @@ class Conversation:
         self, text: str, prose: str, history: str, *, key: str, said_at: datetime | None, quotable: bool
     ) -> int:
         fingerprint = digest(self.project, history)
+        while fingerprint in self._issued:
+            fingerprint = digest(fingerprint)
         if not self.opening:
             self.log.conversation_count += 1
             self.opening = digest(fingerprint, str(self.log.conversation_count))
@@ -246,12 +262,14 @@ class Conversation:
             fingerprint=fingerprint,
             format=self.log.format,
         )
-        return self.log.add(turn)
+        slot = self._issued[fingerprint] = self.log.add(turn)
+        return slot
 
     def _move_on(self, text: str, history: str) -> None:
         self.history = history
         self._user_before = text[-limits.USER_CONTEXT_CHARACTERS :].lstrip()
         self._prose.clear()
+        self._issued.clear()
 
     def _prose_tail(self) -> str:
         # Whole messages are redacted before the cut, which could otherwise leave half a secret.

@@ -24,6 +24,10 @@ def as_string(value: object) -> str:
     return value if isinstance(value, str) else ""
 
 
+def as_keyword(value: object) -> str:
+    return as_string(value).strip().lower()
+
+
 def as_id(value: object) -> str:
     return str(value) if isinstance(value, str | int) else ""
 
@@ -52,7 +56,7 @@ def text_blocks(content: object, kinds: Collection[str] = ("text",)) -> list[str
             texts.append(block)
         elif isinstance(block, dict) and isinstance(text := block.get("text"), str):
             kind = block.get("type")
-            if (kind is None or as_string(kind) in kinds) and not block.get("thought"):
+            if (kind is None or as_keyword(kind) in kinds) and not block.get("thought"):
                 texts.append(text)
     return texts
 

@@ -13,6 +13,7 @@ from transcripts.streams import NOT_UTF8, Chunks, repair
 # Not strict, so that a raw tab or NUL inside a string does not cost the record.
 DECODER = json.JSONDecoder(strict=False)
 
+_CLOSING = re.compile(r"[\]}]")
 _CONTENT = re.compile(r"[^ \t\r\n\0\x1a\ufeff]")
 # A value that stops this near the end of what was read may only lack its rest, as in `fal` or `\ud83d\ude`.
 _LONGEST_TOKEN = 16
@@ -113,7 +114,10 @@ class JsonDocument:
                 if error.pos < len(self._text) - _LONGEST_TOKEN and not error.msg.startswith("Unterminated"):
                     raise self._damaged(error.pos) from None
                 if not self._read_more():
-                    raise cut_off() from None
+                    goes_on = not error.msg.startswith("Unterminated") and _CLOSING.search(
+                        self._text, error.pos
+                    )
+                    raise (self._damaged(error.pos) if goes_on else cut_off()) from None
             except ValueError:
                 raise self._damaged(self._position) from None
             else:

@@ -12,9 +12,11 @@ from transcripts.fields import Record
 from transcripts.json_documents import DECODER, cut_off, record_too_large, too_deep, too_many_records
 from transcripts.streams import NOT_UTF8, Chunks, repair
 
+_LINE_FEED = ord("\n")
 _LINES_NAMED = 5
 _PADDING = " \t\r\n\0\x1a\ufeff"
 _DAMAGED = "that are not valid JSON records"
+_TOO_LONG = f"of over {limits.RECORD_BYTES // limits.MIB} MiB"
 _TOO_DEEP = "whose JSON is nested too deeply"
 
 
@@ -46,6 +48,7 @@ class JsonLines:
 
     def replay(self, bookmark: Bookmark) -> Iterator[Record]:
         """Move past the bookmark, checking the content but parsing only the lines that it names."""
+        self._has_records = True
         for line in self._lines:
             is_last = self._number == bookmark.line
             if is_last and self.place() != (bookmark.line, bookmark.content):
@@ -81,7 +84,7 @@ class JsonLines:
         if not self._skipped:
             return cut_off()
         return TranscriptError(
-            "The file's JSON is damaged or cut off in every line; export or copy it again."
+            "The file is not valid JSON; remove any text around the JSON, or export it again."
         )
 
     def _parse(self, line: bytes) -> Record | None:
@@ -103,10 +106,7 @@ class JsonLines:
                 self._skip(_DAMAGED)
             return None
         self._repaired |= repaired is not None
-        if not isinstance(record, dict):
-            self._skip(_DAMAGED)
-            return None
-        if text[end:].strip(_PADDING):
+        if not isinstance(record, dict) or text[end:].strip(_PADDING):
             self._skip(_DAMAGED)
             return None
         return record
@@ -122,28 +122,31 @@ class JsonLines:
         pieces: list[bytes] = []
         size = 0
         for chunk in chunks:
-            for piece in BytesIO(chunk):
-                self._hash.update(piece)
-                size += len(piece)
-                if size <= limits.RECORD_BYTES:
-                    pieces.append(piece)
-                elif self._number == 0:
-                    raise record_too_large()
-                else:
+            for line in BytesIO(chunk):
+                self._hash.update(line)
+                size += len(line)
+                if size > limits.RECORD_BYTES:
+                    if not self._has_records:
+                        raise record_too_large()
                     pieces.clear()
-                if piece.endswith(b"\n"):
-                    yield self._finish_line(pieces, size)
-                    size = 0
-        if size:
-            self._line_is_whole = False
-            yield self._finish_line(pieces, size)
-
-    def _finish_line(self, pieces: list[bytes], size: int) -> bytes:
-        self._number += 1
-        if self._number > limits.RECORDS:
-            raise too_many_records()
+                if line[-1] != _LINE_FEED:
+                    pieces.append(line)
+                    continue
+                self._number += 1
+                if size > limits.RECORD_BYTES:
+                    self._skip(_TOO_LONG)
+                elif pieces:
+                    line, pieces = b"".join([*pieces, line]), []
+                    yield line
+                else:
+                    yield line
+                size = 0
+            if self._number > limits.RECORDS:
+                raise too_many_records()
         if size > limits.RECORD_BYTES:
-            self._skip(f"of over {limits.RECORD_BYTES // limits.MIB} MiB")
-        line = b"".join(pieces)
-        pieces.clear()
-        return line
+            self._number += 1
+            self._skip(_TOO_LONG)
+        elif size:
+            self._number += 1
+            self._line_is_whole = False
+            yield b"".join(pieces)

@@ -1,10 +1,11 @@
 """Plain chat: a `role` and `content` on each line, or a whole conversation under `messages`."""
 
 from transcripts.conversations import Conversation, TurnLog
-from transcripts.fields import Record, as_id, as_records, as_string, as_time, folder_name, text_blocks
+from transcripts.fields import Record, as_id, as_keyword, as_records, as_time, folder_name, text_blocks
 from transcripts.formats.machine_text import typed_words
 
 _TEXT_KINDS = ("text", "input_text", "output_text")
+_MACHINE_ROLES = ("system", "developer", "tool", "function")
 _CONVERSATION_FIELDS = ("conversation_id", "session_id", "sessionId", "thread_id")
 _TIME_FIELDS = ("timestamp", "created_at", "create_time")
 
@@ -47,19 +48,22 @@ class ChatJsonlReader:
         return self._conversations[self._current_id]
 
     def _read(self, conversation: Conversation, message: Record, default_time: object = None) -> bool:
-        role = as_string(message.get("role")).strip().lower()
+        role = as_keyword(message.get("role"))
         content = message.get("content")
         blocks = text_blocks(content, _TEXT_KINDS)
         if role in ("assistant", "model"):
             conversation.assistant_said(blocks)
         elif role in ("user", "human"):
-            if not blocks and not isinstance(content, list):
+            has_unknown_words = any("text" in block for block in as_records(content))
+            if not blocks and (has_unknown_words or not isinstance(content, list)):
                 self._log.unreadable_messages += 1
             text = typed_words(blocks)
             self._log.has_machine_prompt |= not text and any(map(str.strip, blocks))
             return conversation.user_said(
                 text, said_at=as_time(_first(message, _TIME_FIELDS) or default_time)
             )
+        elif role not in _MACHINE_ROLES:
+            self._log.unreadable_messages += 1
         return False
 
 

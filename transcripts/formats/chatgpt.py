@@ -1,9 +1,10 @@
 """ChatGPT exports, where each conversation is a tree of nodes."""
 
 from transcripts.conversations import Conversation, TurnLog
-from transcripts.fields import Record, as_id, as_record, as_time, text_blocks
+from transcripts.fields import Record, as_id, as_keyword, as_record, as_time, text_blocks
 from transcripts.formats.branches import visible_thread
 
+_ROLES = ("user", "assistant", "system", "developer", "tool")
 _NOT_A_MESSAGE = ("is_visually_hidden_from_conversation", "is_user_system_message")
 
 
@@ -43,8 +44,10 @@ class ChatGptReader:
         content = as_record(message.get("content"))
         if any(map(as_record(message.get("metadata")).get, _NOT_A_MESSAGE)):
             return
-        role = as_record(message.get("author")).get("role")
-        self._log.unreadable_messages += role == "user" and not content
+        role = as_keyword(as_record(message.get("author")).get("role"))
+        self._log.unreadable_messages += bool(message) and (
+            role not in _ROLES or (role == "user" and not content)
+        )
         if content.get("content_type") not in ("text", "multimodal_text"):
             return
         parts = content.get("parts")

@@ -1,7 +1,7 @@
 """Claude.ai exports: conversations with their `chat_messages`."""
 
 from transcripts.conversations import Conversation, TurnLog
-from transcripts.fields import Record, as_id, as_records, as_string, as_time, text_blocks
+from transcripts.fields import Record, as_id, as_keyword, as_records, as_string, as_time, text_blocks
 from transcripts.formats.branches import visible_thread
 
 
@@ -21,13 +21,16 @@ class ClaudeAiReader:
         for message in _visible_messages(record):
             texts = [text for text in text_blocks(message.get("content")) if text.strip()]
             texts = texts or [as_string(message.get("text"))]
-            if message.get("sender") == "human":
+            sender = as_keyword(message.get("sender"))
+            if sender == "human":
                 said_at = as_time(message.get("created_at")) or as_time(record.get("created_at"))
                 conversation.user_said(
                     "\n\n".join(texts), message_id=as_id(message.get("uuid")), said_at=said_at
                 )
-            elif message.get("sender") == "assistant":
+            elif sender == "assistant":
                 conversation.assistant_said(texts)
+            else:
+                self._log.unreadable_messages += 1
 
     def flush(self) -> None:
         pass

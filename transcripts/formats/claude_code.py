@@ -19,6 +19,9 @@ _BOOKKEEPING_FIELDS = {
     "summary": "leafUuid",
     "file-history-snapshot": "snapshot",
     "queue-operation": "operation",
+    **dict.fromkeys(
+        ("permission-mode", "mode", "last-prompt", "custom-title", "ai-title", "agent-name"), "sessionId"
+    ),
 }
 _MACHINE_FLAGS = ("isMeta", "isCompactSummary", "isVisibleInTranscriptOnly", "planContent")
 
@@ -42,7 +45,7 @@ class ClaudeCodeReader:
             return True
         if kind in _BOOKKEEPING_FIELDS:
             return _BOOKKEEPING_FIELDS[kind] in record
-        return "parentUuid" in record or (kind == "permission-mode" and "sessionId" in record)
+        return "parentUuid" in record
 
     def feed(self, record: Record) -> None:
         kind = record.get("type")
@@ -52,8 +55,9 @@ class ClaudeCodeReader:
             if record.get("isSidechain") or record.get("parent_tool_use_id"):
                 self._log.has_machine_prompt = True
                 return
-            self._note_header(record)
-            self._queue.start()
+            if not (self._conversation.id and self._conversation.project):
+                self._note_header(record)
+                self._queue.start()
             if kind == "assistant":
                 self._read_assistant(as_record(record.get("message")).get("content"))
             elif kind == "user":
@@ -67,11 +71,11 @@ class ClaudeCodeReader:
     def _note_header(self, record: Record) -> None:
         # The first values stand: `cwd` drifts into subfolders, and a plan hand-off changes the ID.
         conversation = self._conversation
-        if not conversation.id and (session := safe_label(as_id(record.get("sessionId")))):
-            conversation.id = session
+        if not conversation.id and (session := as_id(record.get("sessionId"))):
+            conversation.id = safe_label(session)
             self._log.keep_header()
-        if not conversation.project and (project := safe_label(folder_name(record.get("cwd")))):
-            conversation.project = project
+        if not conversation.project and "cwd" in record and (project := folder_name(record["cwd"])):
+            conversation.project = safe_label(project)
             self._log.keep_header()
 
     def _read_assistant(self, content: object) -> None:

@@ -57,7 +57,7 @@ class PromptQueue:
             for entry in meant[:1] if blocks else meant:
                 self._entries.remove(entry)
                 if entry.text:
-                    self._log.withdraw(entry.slot)
+                    self._conversation.withdraw(entry.slot)
         elif operation == "remove" and meant:
             meant[0].removed = True
         elif operation == "dequeue" and meant and not meant[0].text:
@@ -90,14 +90,10 @@ class PromptQueue:
     def _enqueue(self, text: str, record: Record) -> None:
         entry = _Entry(text)
         if text:
-            entry.slot = self._conversation.user_queued(
-                text,
-                said_at=as_time(record.get("timestamp")),
-                copies_waiting=sum(other.text == text for other in self._entries),
-            )
+            entry.slot = self._conversation.user_queued(text, said_at=as_time(record.get("timestamp")))
         self._entries.append(entry)
-        if len(self._entries) > _LONGEST_QUEUE:
-            self._conversation.deliver(self._entries.pop(0).text)
+        if len(self._entries) > _LONGEST_QUEUE and (oldest := self._entries.pop(0).text):
+            self._conversation.deliver(oldest)
 
     def _joined_in(self, text: str) -> list[_Entry]:
         """The waiting prompts that make up the text, if it was joined from several."""

@@ -18,7 +18,7 @@ from transcripts.fields import (
 from transcripts.formats.machine_text import typed_words
 
 _ENVELOPES = ("session_meta", "response_item", "event_msg", "turn_context")
-_TEXT_KINDS = ("text", "Text", "input_text", "output_text")
+_TEXT_KINDS = ("text", "input_text", "output_text")
 _REQUEST_FOLLOWS = "## My request for Codex:"
 _PREAMBLES = (
     "# Files mentioned by the user",

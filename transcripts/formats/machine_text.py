@@ -45,7 +45,9 @@ def _typed_in_block(text: str) -> str:
     text = clean(text)
     if "<" in text:
         text = _TYPED_INSIDE.sub("", _without_tagged_parts(text))
-    text = _MACHINE_LINE.sub("", text).strip()
+    if "[" in text or ": " in text:
+        text = _MACHINE_LINE.sub("", text)
+    text = text.strip()
     return "" if text.startswith(_MACHINE_OPENINGS) or text == "(no content)" else text
 
 

@@ -12,7 +12,8 @@ _PASSES = 4
 def redact(text: str) -> str:
     """Replace keys, tokens and passwords by `[REDACTED]`, and leave everything else as it is."""
     for _ in range(_PASSES):
-        masked = _mask(text, [*shaped_secrets(text), *assigned_secrets(text)])
+        spans = [*shaped_secrets(text), *assigned_secrets(text)]
+        masked = _mask(text, spans) if spans else text
         if masked == text:
             break
         text = masked

@@ -34,7 +34,7 @@ _BEARER = re.compile(r"bearer {1,4}")
 
 _QUOTES = {'"': '"', "'": "'", "`": "`", "“": "”", "‘": "’", "「": "」", '\\"': '\\"'}
 # A bare value ends at a space, a quote, Japanese or Chinese text, or the next pair of a query or DSN.
-_BARE = re.compile(r"(?:(?![&;,][A-Za-z_]{1,30}=)[^\s\"`\u2010-\u2027\u3000-\u9fff\uff00-\uffef])+")
+_BARE = re.compile(r"(?:(?![&;,][A-Za-z_]{1,30}=|\)?\]\()[^\s\"`\u2010-\u2027\u3000-\u9fff\uff00-\uffef])+")
 _CREDENTIAL = re.compile(r"[A-Za-z0-9._~+/=:-]+")
 _CLOSING_PUNCTUATION = ".,;:?)]}'\\"
 _CLAUSE_END = re.compile(r"[ \t]{0,4}(?:$|[\n.,;!)\u3000-\u9fff]|(?:and|for|on|now|but|so)\b)")
@@ -66,7 +66,7 @@ def assigned_secrets(text: str) -> Iterator[Span]:
     # The dotted capital I is the one letter whose lower case is longer, which would shift every position.
     folded = text.replace("İ", "I").lower()
     for clues, pattern, find_value in _RULES:
-        if any(clue in folded for clue in clues):
+        if any(map(folded.__contains__, clues)):
             position = 0
             while name := pattern.search(folded, position):
                 span = find_value(text, name)

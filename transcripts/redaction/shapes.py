@@ -27,7 +27,7 @@ _START = _opening(_ALNUM)
 
 # Each pattern stands under a piece of text that all its matches hold: looking for that is much faster.
 # Where a pattern has a group, only the group is secret.
-_PATTERNS = {
+_TOKENS = {
     "cmem_": rf"cmem_{_SAFE}{{43,}}",
     "sk-": rf"{_START}sk-{_RANDOM}{_SAFE}{{20,}}|sk-(?:ant|proj|svcacct|admin)-{_RANDOM}{_SAFE}{{32,}}",
     "pa-": rf"{_opening(_SAFE)}pa-{_RANDOM}{_SAFE}{{40,}}",
@@ -57,22 +57,30 @@ _PATTERNS = {
     "SG.": rf"SG\.{_SAFE}{{16,40}}\.{_SAFE}{{16,}}",
     "AGE-SECRET-": r"AGE-SECRET-KEY-1[A-Z0-9]{40,}",
     "eyJ": rf"{_opening(_SAFE)}eyJ{_SAFE}{{8,}}\.{_SAFE}{{2,}}(?:\.{_SAFE}+){{1,3}}",
-    "PRIVATE KEY": rf"-----BEGIN{_KEY_LABEL}(?:(?:(?!-----)[\s\S])*-----END{_KEY_LABEL}|(?:{_KEY_LINE})+)",
     "hooks.slack.com": r"hooks\.slack\.com/(?:services|workflows|triggers)/([A-Za-z0-9/]{20,})",
     "/api/webhooks/": rf"/api/webhooks/[0-9]{{6,24}}/({_SAFE}{{30,}})",
     "sig=": r"[?&]sig=([A-Za-z0-9%+/=]{30,})",
     "Signature=": r"Signature=([A-Za-z0-9%+/=]{27,})",
+}
+_PHRASES = {
+    "PRIVATE KEY": rf"-----BEGIN{_KEY_LABEL}(?:(?:(?!-----)[\s\S])*-----END{_KEY_LABEL}|(?:{_KEY_LINE})+)",
     # The password runs to the last @ before the host. Digits and then a slash are a port and a path.
     "://": r"://[^\s/:\[\]]{0,128}:(?![0-9]{1,5}[/?#,)\"']|\$\{|\$[A-Z_]+@|[<{])"
     r"([^\s/]{1,2048}|[^\s@]{1,128})@(?=[\w\[$<{/])",
     "curl ": r"curl [^\n]{0,300}?(?<= )(?:-u ?|--user[ =])[\"']?[^\s:]{1,80}:(?![$<{])([^\s\"']+)",
     "mysql": r"mysql[^\n]{0,200}? -p[\"']?(?![$<{])([^\s\"']{4,})",
 }
-_COMPILED = [(clue, re.compile(pattern)) for clue, pattern in _PATTERNS.items()]
+_PHRASE_RULES = [(clue, re.compile(pattern)) for clue, pattern in _PHRASES.items()]
+_ALL_RULES = [(clue, re.compile(pattern)) for clue, pattern in _TOKENS.items()] + _PHRASE_RULES
+
+# Every token holds a long run of these characters. Prose has none, and one search tells.
+_RUN_CHARACTERS = bytes(ord("x") if re.match(r"[A-Za-z0-9_%+/=.-]", chr(byte)) else 0 for byte in range(256))
+_SHORTEST_RUN = b"x" * 15
 
 
 def shaped_secrets(text: str) -> Iterator[Span]:
-    for clue, pattern in _COMPILED:
+    has_run = _SHORTEST_RUN in text.encode("ascii", "replace").translate(_RUN_CHARACTERS)
+    for clue, pattern in _ALL_RULES if has_run else _PHRASE_RULES:
         if clue in text:
             for match in pattern.finditer(text):
                 yield match.span(match.lastindex or 0)
