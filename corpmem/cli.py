@@ -14,6 +14,7 @@ COMMANDS = {
     "ingest": "corpmem.commands.ingest:ingest",
     "extract": "corpmem.commands.extract:extract",
     "sweep": "corpmem.commands.sweep:sweep",
+    "eval": "corpmem.commands.evaluate:evaluate",
     "web": "corpmem.commands.services:web",
     "worker": "corpmem.commands.services:worker",
     "beat": "corpmem.commands.services:beat",

@@ -1,0 +1,1 @@
+"""From labels and what the product did to figures. Pure functions."""

@@ -1,0 +1,1 @@
+"""Labelled files: their rows, and reading them. Needs no database."""
