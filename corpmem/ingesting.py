@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
+from uuid import uuid4
 
 import transcripts
 from corpmem.console import Progress, counted, note
@@ -24,11 +25,11 @@ def read_paths(
 ) -> list[FileReport]:
     """A bad file is reported as it is met, and the rest go on."""
     files = list(dict.fromkeys(file for path in paths for file in transcripts.find_transcripts(path)))
-    reports = []
+    reports, this_import = [], uuid4()
     with Progress() as progress:
         for number, file in enumerate(files, start=1):
             progress.show(f"Reading file {number:,} of {len(files):,}")
-            report = intake.take_file(file, user=user, since=since, hurry=hurry)
+            report = intake.take_file(file, user=user, since=since, hurry=hurry, intake=this_import)
             reports.append(report)
             for problem in filter(None, [report.error, *report.warnings]):
                 note(f"{report.path}: {problem}")

@@ -1,10 +1,12 @@
-from django.urls import include, path
+from django.urls import URLPattern, URLResolver, include, path
 from drf_spectacular.views import SpectacularAPIView
 
 from corpmem import views
 from detector import views as uploads
 from foundation.accounts import views as accounts
 from governance.api import views as admin_api
+from governance.pages import audit, decisions, item, mine, review
+from memory import pages as memory_pages
 from memory.api import views as memory_api
 
 CONTRADICTION, DUPLICATE = {"kind": "contradiction"}, {"kind": "duplicate"}
@@ -22,7 +24,7 @@ admin_routes = [
     path("status", admin_api.work_status),
 ]
 
-memory_routes = [
+memory_routes: list[URLPattern | URLResolver] = [
     path("admin/", include(admin_routes)),
     path("my-contributions", memory_api.my_contributions),
     path("stats", memory_api.stats),
@@ -43,7 +45,24 @@ urlpatterns = [
     path("api/memory/", include(memory_routes)),
     path("sign-in", accounts.sign_in, name="sign-in"),
     path("sign-out", accounts.sign_out, name="sign-out"),
+    path("", memory_pages.browse, name="browse"),
     path("upload", uploads.upload, name="upload"),
+    path("items/new", memory_pages.new_item, name="new-item"),
+    path("items/<item_id>", item.item_page, name="item"),
+    path("items/<item_id>/vote", memory_pages.vote, name="vote"),
+    path("items/<item_id>/report", memory_pages.report, name="report"),
+    path("items/<item_id>/personal", mine.set_personal, name="personal"),
+    path("items/<item_id>/edit", decisions.edit, name="edit"),
+    path("mine", mine.mine, name="mine"),
+    path("mine/offers/<offer_id>/propose", mine.propose, name="propose-offer"),
+    path("mine/offers/<offer_id>/drop", mine.drop, name="drop-offer"),
+    path("review", review.review, name="review"),
+    path("review/decide", decisions.decide, name="decide"),
+    path("review/pairs/<pair_id>", decisions.resolve, name="resolve"),
+    path("review/group", decisions.resolve_group, name="resolve-group"),
+    path("admin/audit", audit.audit, name="audit"),
+    path("admin/audit.csv", audit.export, name="audit-export"),
+    path("admin/audit/<entry_id>/undo", decisions.undo_entry, name="undo"),
 ]
 
 handler400 = views.bad_request

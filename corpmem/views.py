@@ -20,7 +20,10 @@ def healthz(request: HttpRequest) -> HttpResponse:
         "broker": queue.broker_answers(),
         "worker": queue.worker_answers(),
     }
-    return JsonResponse(parts, status=200 if all(parts.values()) else 503)
+    response = JsonResponse(parts, status=200 if all(parts.values()) else 503)
+    # Django would log each 503 as an error, and this route is polled while the parts start.
+    response._has_been_logged = True  # type: ignore[attr-defined]
+    return response
 
 
 def refusal(request: HttpRequest, message: str, status: int) -> HttpResponse:

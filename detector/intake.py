@@ -6,8 +6,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
+from functools import partial
 from pathlib import Path
 from typing import BinaryIO
+from uuid import UUID, uuid4
 
 from django.db import transaction
 from django.db.models import Q
@@ -35,7 +37,9 @@ class FileReport:
     error: str = ""
 
 
-def take_file(path: Path, *, user: User, since: datetime | None = None, hurry: bool = False) -> FileReport:
+def take_file(
+    path: Path, *, user: User, since: datetime | None = None, hurry: bool = False, intake: UUID | None = None
+) -> FileReport:
     """A file that has grown is read from where the last call stopped."""
     place = {"user": user, "path_digest": hashlib.sha256(os.fsencode(path.resolve())).hexdigest()}
     position = ReadingPosition.objects.filter(**place).first()
@@ -47,7 +51,7 @@ def take_file(path: Path, *, user: User, since: datetime | None = None, hurry: b
         return FileReport(path=name, error=str(error))
     wanted = [turn for turn in transcript.turns if not (since and turn.said_at and turn.said_at < since)]
     with transaction.atomic():
-        new_turns = take_turns(wanted, user=user, hurry=hurry)
+        new_turns = take_turns(wanted, user=user, hurry=hurry, intake=intake)
         # Turns that `since` left out must still be found by a later call without it.
         if transcript.bookmark and len(wanted) == len(transcript.turns):
             ReadingPosition.objects.update_or_create(
@@ -56,25 +60,33 @@ def take_file(path: Path, *, user: User, since: datetime | None = None, hurry: b
     return _report(name, transcript, new_turns)
 
 
-def take_upload(file: BinaryIO, *, name: str, user: User, hurry: bool = False) -> FileReport:
+def take_upload(
+    file: BinaryIO, *, name: str, user: User, hurry: bool = False, intake: UUID | None = None
+) -> FileReport:
     name = transcripts.clean(name)
     try:
         transcript = transcripts.read_transcript(file, name=name)
     except transcripts.TranscriptError as error:
         return FileReport(path=name, error=str(error))
-    return _report(name, transcript, take_turns(transcript.turns, user=user, hurry=hurry))
+    return _report(name, transcript, take_turns(transcript.turns, user=user, hurry=hurry, intake=intake))
 
 
 @transaction.atomic
-def take_turns(turns: Sequence[transcripts.Turn], *, user: User, hurry: bool = False) -> int:
-    """Returns how many were new. With `hurry` someone is waiting, so old turns count as fresh work too."""
+def take_turns(
+    turns: Sequence[transcripts.Turn], *, user: User, hurry: bool = False, intake: UUID | None = None
+) -> int:
+    """Returns how many were new. With `hurry` someone is waiting, so old turns count as fresh work too.
+
+    Calls that share an `intake` are one import to a reviewer, who can reject it whole.
+    """
     locks.hold_for_transaction(f"intake {user.pk}")
     new = _unseen(turns, user)
     receipts = Receipt.objects.bulk_create(
         (Receipt(user=user, key=t.key, fingerprint=t.fingerprint, conversation=t.conversation) for t in new),
         batch_size=_TURNS_PER_QUERY,
     )
-    kept = Turn.objects.bulk_create(map(Turn.keeping, new, receipts), batch_size=_TURNS_PER_QUERY)
+    keeping = partial(Turn.keeping, intake=intake or uuid4())
+    kept = Turn.objects.bulk_create(map(keeping, new, receipts), batch_size=_TURNS_PER_QUERY)
     queue_extraction(kept, hurry=hurry)
     return len(kept)
 

@@ -1,4 +1,5 @@
 from typing import Self
+from uuid import UUID, uuid4
 
 from django.db import models
 
@@ -30,6 +31,9 @@ class Turn(models.Model):
     """A redacted turn with its exchange, kept until `retention_days` after its extraction."""
 
     receipt = models.OneToOneField(Receipt, primary_key=True, on_delete=models.CASCADE, related_name="turn")
+    intake = models.UUIDField(
+        default=uuid4, help_text="The same for all that one command or upload brought in."
+    )
     format = models.CharField(max_length=30)
     project = models.CharField(max_length=200, blank=True)
     said_at = models.DateTimeField()
@@ -42,9 +46,10 @@ class Turn(models.Model):
         return f"Turn {self.pk}"
 
     @classmethod
-    def keeping(cls, turn: transcripts.Turn, receipt: Receipt) -> Self:
+    def keeping(cls, turn: transcripts.Turn, receipt: Receipt, intake: UUID) -> Self:
         return cls(
             receipt=receipt,
+            intake=intake,
             format=turn.format,
             project=turn.project[:200],
             # A laptop's clock may run ahead, and an item said "tomorrow" would not be served today.

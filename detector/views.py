@@ -1,7 +1,9 @@
 """Uploading transcripts, by the API and by the page."""
 
 from dataclasses import asdict
+from functools import partial
 from typing import Any, BinaryIO, cast
+from uuid import uuid4
 
 from django.core.files.uploadedfile import UploadedFile
 from django.http import HttpRequest, HttpResponse
@@ -50,4 +52,5 @@ def upload(request: HttpRequest) -> HttpResponse:
 def _take(files: list[UploadedFile], user: User) -> list[intake.FileReport]:
     if not files:
         raise InvalidInput("file", "No file was sent. Send one or more as multipart parts named `file`.")
-    return [intake.take_upload(cast(BinaryIO, file.file), name=file.name or "", user=user) for file in files]
+    take = partial(intake.take_upload, user=user, intake=uuid4())
+    return [take(cast(BinaryIO, file.file), name=file.name or "") for file in files]

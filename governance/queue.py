@@ -1,14 +1,15 @@
 """What waits for a reviewer, the most important first."""
 
 from collections import defaultdict
-from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, fields
 from datetime import datetime, timedelta
 from functools import reduce
 from operator import or_
+from typing import Any, Self
 from uuid import UUID
 
-from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Subquery, Value
+from django.db.models import Count, F, OuterRef, Q, QuerySet, Subquery, Value
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
@@ -40,8 +41,17 @@ class Filters:
     contributor: str = ""
     source_ref: str = ""
     """A conversation or an imported file."""
+    intake: UUID | None = None
 
-    def given(self) -> dict[str, str]:
+    @classmethod
+    def names(cls) -> list[str]:
+        return [field.name for field in fields(cls)]
+
+    @classmethod
+    def of(cls, query: Mapping[str, Any]) -> Self:
+        return cls(**{name: query[name] for name in cls.names() if name in query})
+
+    def given(self) -> dict[str, object]:
         return {name: value for name, value in asdict(self).items() if value}
 
 
@@ -58,9 +68,9 @@ def open_pairs(viewer: User, kind: str, filters: Filters) -> QuerySet[Relation]:
     return pairs.order_by("-score", "id")
 
 
-def duplicate_groups(pairs: Iterable[tuple[UUID, UUID, UUID]]) -> list[tuple[UUID, list[UUID]]]:
-    """From rows of (pair, item, item): each set of connected wordings, under the ID of its first pair."""
-    rows = list(pairs)
+def duplicate_groups(viewer: User, filters: Filters) -> list[tuple[UUID, int]]:
+    """Each set of wordings that open pairs connect: the ID of its surest pair, and how many wordings it has."""
+    rows = list(open_pairs(viewer, RelationKind.DUPLICATE, filters).values_list("pk", "item_a", "item_b"))
     neighbours = defaultdict(list)
     for _, a, b in rows:
         neighbours[a].append(b)
@@ -75,7 +85,7 @@ def duplicate_groups(pairs: Iterable[tuple[UUID, UUID, UUID]]) -> list[tuple[UUI
             joined = [other for other in neighbours[member] if other not in seen]
             seen.update(joined)
             members += joined
-        groups.append((pair_id, members))
+        groups.append((pair_id, len(members)))
     return groups
 
 
@@ -120,15 +130,6 @@ def weekly_allowance(now: datetime) -> int:
     return max(config.current().review.due_per_week - reviewed.values("item").distinct().count(), 0)
 
 
-def contested(items: QuerySet[Item], viewer: User) -> QuerySet[Item]:
-    """Marks the items that have an open contradiction."""
-    pairs = Relation.objects.open().filter(kind=RelationKind.CONTRADICTION)
-    visible = Item.objects.visible_to(viewer)
-    as_a = pairs.filter(item_a=OuterRef("pk"), item_b__in=visible)
-    as_b = pairs.filter(item_b=OuterRef("pk"), item_a__in=visible)
-    return items.annotate(is_contested=Exists(as_a) | Exists(as_b))
-
-
 def _aged(now: datetime) -> Q:
     decay = config.current().confidence.decay
     own = list(decay.half_life_by_domain)
@@ -138,7 +139,7 @@ def _aged(now: datetime) -> Q:
     )
 
 
-def _people_since_review() -> QuerySet[Evidence, dict[str, int]]:
+def _people_since_review() -> QuerySet[Evidence, Any]:
     """Other people than the one it was rejected for, who have said it since."""
     since = Evidence.objects.filter(item=OuterRef("pk"), said_at__gt=OuterRef("reviewed_at"))
     others = since.exclude(user=OuterRef("source_user")).order_by().values("item")
@@ -156,4 +157,6 @@ def _narrowed(viewer: User, filters: Filters) -> ItemQuerySet:
         items = items.filter(source_user__email=filters.contributor.lower())
     if filters.source_ref:
         items = items.filter(source_ref=filters.source_ref)
+    if filters.intake:
+        items = items.filter(intake=filters.intake)
     return items

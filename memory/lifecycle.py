@@ -32,7 +32,7 @@ def new_item(source: Statement, **fields: Any) -> Item:
 
 
 def credit(item: Item, source: Statement) -> None:
-    item.source_user_id = source.user_id
+    item.source_user_id, item.intake = source.user_id, source.intake
     item.source_type, item.detection_type = source.source_type, source.detection_type
     item.source_ref, item.source_digest = source.source_ref, wording.digest(source.content)
 

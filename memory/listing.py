@@ -1,10 +1,12 @@
 """Lists of items as one person may see them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
+from uuid import UUID
 
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from foundation import paging
@@ -15,6 +17,7 @@ from memory.entities import registry
 from memory.models import Item, ItemQuerySet, Relation, RelationKind
 
 ANY_STATUS = "all"
+FACET_VALUES = 10
 ORDERS = {
     "newest": ("-created_at", "id"),
     "oldest": ("created_at", "id"),
@@ -44,6 +47,14 @@ class Listing:
 class Found:
     page: Page[Item]
     relevance: search.Relevance | None = None
+    ranked_ids: Sequence[UUID] | None = None
+
+
+@dataclass(frozen=True)
+class Facet:
+    value: str
+    label: str
+    count: int
 
 
 def find_items(viewer: User, listing: Listing) -> Found:
@@ -55,6 +66,25 @@ def find_items(viewer: User, listing: Listing) -> Found:
         found = Found(paging.page_of(ordered, listing.page, listing.per_page))
     reading.audit_personal_views(viewer, found.page.items)
     return found
+
+
+def facets(viewer: User, listing: Listing, found: Found) -> dict[str, list[Facet]]:
+    """The commonest domains, projects and entities among everything that the listing matches."""
+    items = _matching(viewer, listing)
+    if found.ranked_ids is not None:
+        items = items.filter(pk__in=found.ranked_ids)
+    links = Item.entities.through.objects.filter(item__in=items)
+    columns: dict[str, QuerySet[Any, Any]] = {
+        "domain": items.exclude(domain="").values_list("domain", F("domain")),
+        "project": items.exclude(project="").values_list("project", F("project")),
+        "entity": links.values_list("entity", "entity__canonical"),
+    }
+    return {
+        name: [
+            Facet(*row) for row in rows.annotate(count=Count("pk")).order_by("-count", name)[:FACET_VALUES]
+        ]
+        for name, rows in columns.items()
+    }
 
 
 def contributions(viewer: User) -> QuerySet[Item]:
@@ -134,4 +164,4 @@ def _searched(viewer: User, items: ItemQuerySet, listing: Listing) -> Found:
     ids: Page[Any] = paging.page_of(item_ids, listing.page, listing.per_page)
     loaded = reading.for_display(items, viewer).in_bulk(ids.items)
     rows = [loaded[item_id] for item_id in ids.items if item_id in loaded]
-    return Found(replace(ids, items=rows, total_known=ranking.is_whole), ranking.relevance)
+    return Found(replace(ids, items=rows, total_known=ranking.is_whole), ranking.relevance, item_ids)

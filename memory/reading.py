@@ -10,12 +10,12 @@ from uuid import UUID
 
 from django.contrib.postgres.expressions import ArraySubquery
 from django.db import transaction
-from django.db.models import Case, OuterRef, QuerySet, Subquery, When
+from django.db.models import Case, Exists, OuterRef, QuerySet, Subquery, When
 from django.db.models.functions import JSONObject
 
 from foundation.accounts.models import User
 from memory import changes, lookup
-from memory.models import AuditChange, AuditEntry, Evidence, Item, SourceType, Vote
+from memory.models import AuditChange, AuditEntry, Evidence, Item, Relation, RelationKind, SourceType, Vote
 
 WITHHELD = "[personal]"
 _PERSONAL_ACTIONS = [
@@ -68,12 +68,16 @@ def for_display(items: QuerySet[Item], viewer: User) -> QuerySet[Item]:
             )
         )
     )
+    contradictions = Relation.objects.open().filter(kind=RelationKind.CONTRADICTION)
+    rivals = Item.objects.visible_to(viewer)
     return (
         items.select_related("source_user")
         .defer("words")
         .annotate(
             entity_ids=ArraySubquery(entity_ids),
             supersedes=Subquery(superseded.values("pk")[:1]),
+            is_contested=Exists(contradictions.filter(item_a=item, item_b__in=rivals))
+            | Exists(contradictions.filter(item_b=item, item_a__in=rivals)),
             my_vote=Subquery(Vote.objects.filter(item=item, user=viewer).values("value")),
             own_source=Case(When(approved_at=None, then=Subquery(own_source[:1]))),
         )

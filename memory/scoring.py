@@ -19,6 +19,10 @@ class ConfidenceParts:
     for_approval: float
 
     @property
+    def base_label(self) -> str:
+        return self.base_kind.rpartition(".")[2].replace("_", " ")
+
+    @property
     def total(self) -> float:
         return round(min(1.0, self.base + self.for_people + self.for_approval), 4)
 

@@ -31,7 +31,8 @@ def recount(items: Sequence[Item]) -> None:
         )
         item.evidence_count = len(evidence)
         item.people_count = len({row.user_id for row in evidence})
-        item.sureness = max(row.sureness for row in evidence)
+        # The random sample is queued regardless of how sure the extractor was.
+        item.sureness = 1.0 if item.is_sampled else max(row.sureness for row in evidence)
         item.first_said_at = min(row.said_at for row in evidence)
         last_said_at = max(row.said_at for row in evidence)
         item.confirmed_at = max(last_said_at, item.reviewed_at or last_said_at)

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Sequence
 
+from foundation import locks
 from foundation.jobs import queue
-from foundation.jobs.models import Lane
+from foundation.jobs.models import Job, JobStatus, Lane
 from foundation.jobs.runner import handles
 from memory import changes, tally, vectors
 from memory.entities import registry
@@ -25,15 +26,17 @@ def resolve_entities(after: str | None = None) -> dict[str, int]:
 @handles("reembed")
 def reembed() -> dict[str, int]:
     """Earlier spaces stay, and are searched, until the configured one holds every item."""
-    space = vectors.current_space()
-    items = list(vectors.lacking_vectors(space)[:SLICE])
-    vectors.embed_items(items, space)
-    if items:
-        queue.enqueue("reembed", lane=Lane.BACKFILL)
-    elif space == vectors.current_space():
-        VectorSpace.objects.filter(pk=space.pk).update(is_complete=True)
-        for earlier in VectorSpace.objects.exclude(pk=space.pk):
-            vectors.drop_space(earlier)
+    # A change can queue this job twice, and two workers would pay for the same slice.
+    with locks.held("reembed"):
+        space = vectors.current_space()
+        items = list(vectors.lacking_vectors(space)[:SLICE])
+        vectors.embed_items(items, space)
+        if not items and space == vectors.current_space():
+            VectorSpace.objects.filter(pk=space.pk).update(is_complete=True)
+            for earlier in VectorSpace.objects.exclude(pk=space.pk):
+                vectors.drop_space(earlier)
+        elif not Job.objects.filter(name="reembed", status=JobStatus.QUEUED).exists():
+            queue.enqueue("reembed", lane=Lane.BACKFILL)
     return {"items": len(items)}
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 from uuid import UUID
 
 from django.db import connection, transaction
@@ -13,8 +14,9 @@ from pgvector.django import CosineDistance, HalfVectorField
 from foundation import config, locks
 from foundation.config.schema import EmbedderChoice
 from foundation.errors import ProviderError
-from foundation.jobs import queue
-from foundation.jobs.models import Lane
+from foundation.jobs import holds, queue
+from foundation.jobs.models import Job, JobStatus, Lane
+from foundation.jobs.runner import Later
 from foundation.providers.embedders import Embedder, embedder_for
 from memory import changes
 from memory.entities import registry
@@ -41,6 +43,28 @@ def current_space() -> VectorSpace:
         if created and not is_first:
             queue.enqueue("reembed", lane=Lane.BACKFILL)
     return space
+
+
+def complete_space() -> VectorSpace:
+    """For a job that compares items. It waits for a re-embedding, and shares its pause or its failure."""
+    space = current_space()
+    if space.is_complete:
+        return space
+    jobs = Job.objects.filter(name="reembed").order_by("-pk")
+    owed = jobs.filter(status__in=[JobStatus.QUEUED, JobStatus.RUNNING]).first()
+    if owed and owed.held_by:
+        raise Later(owed.waiting_for, seconds=holds.SECONDS, held_by=owed.held_by)
+    if not owed and (last := jobs.first()) and last.status == JobStatus.FAILED:
+        raise ProviderError(f"The items could not be embedded anew. {last.error}")
+    if not owed:
+        queue.enqueue("reembed", lane=Lane.BACKFILL)
+    raise Later("The new embedder is still embedding the earlier items.", seconds=5)
+
+
+def status() -> dict[str, Any]:
+    space = current_space()
+    left = 0 if space.is_complete else lacking_vectors(space).count()
+    return {"embedder": str(space), "reembedding": not space.is_complete, "items_left": left}
 
 
 def embedder_of(space: VectorSpace) -> Embedder:

@@ -62,6 +62,7 @@ class QueueQuery(PageQuery):
     type = Text(required=False, help_text="A detection type or a source type.")
     contributor = Text(required=False)
     source_ref = Text(required=False)
+    intake = serializers.UUIDField(required=False)
 
 
 class AuditQuery(PageQuery):

@@ -112,8 +112,7 @@ def work_status(request: Request) -> Response:
 
 
 def _filters(request: Request) -> queue.Filters:
-    query = api.query_of(request, shapes.QueueQuery)
-    return queue.Filters(**{name: value for name, value in query.items() if name not in ("page", "per_page")})
+    return queue.Filters.of(api.query_of(request, shapes.QueueQuery))
 
 
 def _item_list(request: Request, items: QuerySet[Item]) -> Response:

@@ -18,6 +18,9 @@ class ItemSerializer(serializers.ModelSerializer[Item]):
     detection_type = serializers.CharField(allow_null=True)
     supersedes = serializers.UUIDField(allow_null=True, help_text="The latest item that this one replaced.")
     is_personal = serializers.BooleanField()
+    is_contested = serializers.BooleanField(
+        help_text="It has an open contradiction with an item that you may see."
+    )
     my_vote = serializers.IntegerField(allow_null=True)
 
     class Meta:
@@ -27,7 +30,7 @@ class ItemSerializer(serializers.ModelSerializer[Item]):
             *("confidence", "effective_confidence", "freshness"),
             *("source_type", "source_user", "source_ref", "detection_type", "evidence_count"),
             *("valid_from", "valid_until", "supersedes", "sensitivity", "audience", "is_personal"),
-            *("votes", "my_vote", "created_at", "updated_at"),
+            *("votes", "my_vote", "is_contested", "created_at", "updated_at"),
         ]
 
     def to_representation(self, instance: Item) -> dict[str, Any]:

@@ -26,6 +26,7 @@ class Sourced(models.Model):
     source_type = models.CharField(max_length=30, choices=SourceType)
     detection_type = models.CharField(max_length=30, choices=DetectionType, blank=True)
     source_ref = models.CharField(max_length=300, blank=True, help_text="The conversation or document.")
+    intake = models.UUIDField(null=True, help_text="The same for all that one command or upload brought in.")
 
     class Meta:
         abstract = True
