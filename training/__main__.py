@@ -11,5 +11,14 @@ def main() -> None:
     logging.basicConfig(level=logging.INFO, format="%(message)s")
 
 
+@main.command()
+def judge() -> None:
+    """Train the pair judge on training/data/pairs."""
+    from detector.judges.local.judge import WEIGHTS
+    from training.judge.train import train
+
+    train(WEIGHTS)
+
+
 if __name__ == "__main__":
     main()

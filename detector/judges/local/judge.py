@@ -1,43 +1,83 @@
-"""Judges pairs with a natural-language-inference model, read in both directions."""
+"""The judge that needs no key: a tuned inference model, read in both directions, and plain checks."""
 
-import math
+import functools
 from collections.abc import Sequence
-
-import numpy as np
+from pathlib import Path
 
 from detector.judges.base import Judgement, Pair
+from detector.judges.local import explanation
+from detector.judges.local.alignment import aligned, parallel_sentences
+from detector.judges.local.checks import compare
+from detector.judges.local.decision import Decision
+from detector.judges.local.reading import Reader
 from foundation.providers.local.checkpoint import DEFAULT_MODEL
-from foundation.providers.local.cross_encoder import CrossEncoder
+from foundation.providers.local.cross_encoder import Tuning
+
+WEIGHTS = Path(__file__).with_name("weights.safetensors")
+RULES_VERSION = 1
+"""Part of the judge's name: raise it when a change to this package's code may change an answer."""
 
 
 class LocalJudge:
+    """Cheap to construct; the model is loaded on first use. Threads may share an instance."""
+
     def __init__(self, model: str = DEFAULT_MODEL) -> None:
-        self.name = "local:zero-shot"
-        self._encoder = CrossEncoder(model)
+        self._tuning = Tuning(WEIGHTS)
+        self._reader = Reader(model, self._tuning)
+        # `model` only says where the files are: the weights fit no other.
+        self.name = f"local:{self._tuning.digest}.{RULES_VERSION}"
 
     def prepare(self) -> None:
-        self._encoder.prepare()
+        """Download and build what is missing, and load nothing."""
+        self._reader.encoder.prepare()
 
     def judge(self, pairs: Sequence[Pair]) -> list[Judgement]:
-        return [self._judge(pair.a.canonical_content, pair.b.canonical_content) for pair in pairs]
+        return [self._judge(pair) for pair in pairs]
 
-    def _judge(self, a: str, b: str) -> Judgement:
-        words_a, words_b = set(a.lower().split()), set(b.lower().split())
-        if len(words_a & words_b) < 0.3 * min(len(words_a), len(words_b)):
-            return Judgement(kind="unrelated", score=0.5)
-        contradiction, entailment, _ = np.minimum(self._infer(a, b), self._infer(b, a)).tolist()
-        if contradiction > 0.5:
-            return Judgement(kind="contradiction", score=contradiction, explanation="Both cannot be true.")
-        if entailment > 0.5:
-            return Judgement(kind="duplicate", score=entailment, explanation="Each follows from the other.")
-        return Judgement(kind="related", score=1 - max(contradiction, entailment))
+    def _judge(self, pair: Pair) -> Judgement:
+        # Titles are left out: they repeat the content, and cost time.
+        first, second = sorted((pair.a, pair.b), key=lambda claim: (claim.canonical_content, claim.content))
+        written = _spaced(first.content), _spaced(second.content)
+        canonical = _spaced(first.canonical_content), _spaced(second.canonical_content)
+        if _alike(*written):
+            return Judgement(kind="duplicate", score=1.0, explanation="The wording is the same.")
+        if _alike(*canonical):
+            return Judgement(kind="duplicate", score=1.0, explanation="They differ only in known aliases.")
 
-    def _infer(self, premise: str, hypothesis: str) -> np.ndarray:
-        model = self._encoder.checkpoint
-        *_, states = self._encoder.states(
-            model.join(model.token_ids(premise)[:128], model.token_ids(hypothesis)[:128])
+        whole = self._weigh(canonical, written)
+        if whole.kind == "contradiction":
+            return whole
+        # The rest of a longer item can drown the one sentence that conflicts.
+        parts = (self._weigh(sentences, sentences) for sentences in parallel_sentences(*canonical))
+        return next((part for part in parts if part.kind == "contradiction"), whole)
+
+    def _weigh(self, texts: tuple[str, str], written: tuple[str, str]) -> Judgement:
+        a, b = aligned(*texts)
+        logits = self._reader.read(a, b)
+        if logits is None:
+            return Judgement(kind="unrelated", score=1.0)
+        differences = compare(a, b)
+        kind, score = self._decision.settle(logits, differences)
+        why = ""
+        if kind == "contradiction":
+            why = explanation.why_contradiction(*written, differences)
+        elif kind == "duplicate":
+            why = explanation.why_duplicate(*written)
+        return Judgement(kind=kind, score=score, explanation=why)
+
+    @functools.cached_property
+    def _decision(self) -> Decision:
+        tensors = self._tuning.tensors
+        return Decision(
+            weights=tensors["decision.weights"],
+            flag_floor=tensors["decision.flag_floor"].item(),
+            duplicate_share=tensors["decision.duplicate_share"].item(),
         )
-        pooled = model.tensor("pooler.dense.weight") @ states[0] + model.tensor("pooler.dense.bias")
-        pooled *= np.array([0.5 + 0.5 * math.erf(value / math.sqrt(2)) for value in pooled])
-        odds = np.exp(model.tensor("classifier.weight") @ pooled + model.tensor("classifier.bias"))
-        return odds / odds.sum()
+
+
+def _spaced(text: str) -> str:
+    return " ".join(text.split())
+
+
+def _alike(a: str, b: str) -> bool:
+    return a.casefold().rstrip(".!") == b.casefold().rstrip(".!")

@@ -1,0 +1,62 @@
+"""Lines two texts up for the model, which can neither convert units nor expand abbreviations."""
+
+import re
+from itertools import product
+
+from rapidfuzz import fuzz, utils
+
+from detector.judges.local.checks import FILLERS
+from detector.judges.local.quantities import quantities_in
+
+ABBREVIATION = re.compile(r"\b([A-Z]{2,6})s?\b")
+SKIPPED_IN_ABBREVIATIONS = r"(?:(?:of|and|the|to|for|on|in|per)[ -])?"
+SENTENCE_END = re.compile(r"(?<=\w\w[.!?]) (?=[^a-z])|(?<=[\d%)][.!?]) (?=[A-Z])")
+PARALLEL_LIKENESS = 70
+MAX_PARALLELS = 3
+
+
+def parallel_sentences(a: str, b: str) -> list[tuple[str, str]]:
+    """Where a text has several sentences: those of each side that are worded most alike, but not the same."""
+    of_a, of_b = SENTENCE_END.split(a), SENTENCE_END.split(b)
+    if len(of_a) == len(of_b) == 1:
+        return []
+    scored = [
+        (fuzz.token_sort_ratio(one, other, processor=utils.default_process), one, other)
+        for one, other in product(set(of_a) - set(of_b), set(of_b) - set(of_a))
+    ]
+    best = sorted(scored, reverse=True)[:MAX_PARALLELS]
+    return [(one, other) for likeness, one, other in best if likeness >= PARALLEL_LIKENESS]
+
+
+def aligned(a: str, b: str) -> tuple[str, str]:
+    """The texts with one spelling for each amount and abbreviation that they share."""
+    b = _with_quantities_of(a, b)
+    return _with_abbreviations_of(b, a), _with_abbreviations_of(a, b)
+
+
+def _with_quantities_of(model: str, text: str) -> str:
+    known = quantities_in(model)
+    for quantity in reversed(quantities_in(text)):
+        if twin := next(filter(quantity.equals, known), None):
+            text = text[: quantity.start] + twin.text + text[quantity.end :]
+    return text
+
+
+def _with_abbreviations_of(model: str, text: str) -> str:
+    for letters in dict.fromkeys(ABBREVIATION.findall(model)):
+        spelt_out = re.compile(
+            r"\b"
+            + rf"(?:-|,? ){SKIPPED_IN_ABBREVIATIONS}".join(rf"{letter}[a-z]+" for letter in letters)
+            + r"\b",
+            re.IGNORECASE,
+        )
+        found = spelt_out.search(text)
+        if found and letters not in text and not _is_chance(found[0], model):
+            text = text[: found.start()] + letters + text[found.end() :]
+    return text
+
+
+def _is_chance(phrase: str, model: str) -> bool:
+    """Initials match by chance in a phrase that both sentences use, or that has a small word at an end."""
+    words = phrase.lower().split()
+    return phrase.lower() in model.lower() or words[0] in FILLERS or words[-1] in FILLERS
