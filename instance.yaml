@@ -7,11 +7,24 @@ corporate_memory:
   project_domains: [engineering, infrastructure]
 
   retention_days: 30
+  hold_hours: 0
   backfill_after_days: 7
 
   extractor: {provider: local, model: null, base_url: null}
   judge: {provider: local, model: null, base_url: null}
   embeddings: {provider: local, model: null, base_url: null}
+
+  hosted:
+    batches: true
+    daily_cap_usd: 10
+    timeout_seconds: 120
+    # US dollars for a million tokens, by model, else by provider. These are assumptions: check them.
+    prices:
+      claude-haiku-5-5: {input: 1, output: 5}
+      voyage-4-lite: {input: 0.02}
+      anthropic: {input: 10, output: 50}
+      voyage: {input: 0.20}
+      openai_compatible: {input: 0, output: 0}
 
   candidates:
     top_k: 14
@@ -26,6 +39,27 @@ corporate_memory:
   search:
     floor: 0.30
     exact: 0.55
+
+  # Single sign-on and the daily digest are off until issuer or channel is set. See docs/people.md.
+  oidc:
+    issuer: null
+    client_id: null
+    name: single sign-on
+    scopes: [openid, email, profile]
+    email_domains: []
+    groups_claim: groups
+    groups: {}
+    admin_groups: []
+    reviewer_groups: {}
+
+  digest:
+    channel: null
+    smtp: {host: null, port: 587, security: starttls, username: null, sender: null}
+    webhook_url: null
+
+  suggestions:
+    items_per_night: 2000
+    max_open: 15
 
   confidence:
     base:
@@ -45,6 +79,12 @@ corporate_memory:
       half_life_months: 12
       half_life_by_domain: {finance: 6, engineering: 24}
       floor: {admin_mandate: 0.50, user_verification.correction: 0.10}
+
+  calibration:
+    update_bases: false
+    min_decisions: 30
+    max_step: 0.02
+    max_shift: 0.20
 
   entities:
     metrics:

@@ -10,7 +10,7 @@ from django.utils import timezone
 from corpmem import children
 from corpmem.console import Progress, counted
 from foundation.errors import CorpmemError
-from foundation.jobs import queue, runner
+from foundation.jobs import holds, queue, runner
 from foundation.jobs.models import Job, JobStatus
 
 POLL_SECONDS = 0.2
@@ -25,7 +25,7 @@ def wait_for_jobs(*, since: datetime, supervise: Callable[[], None] | None = Non
     next_check = 0.0
     try:
         with Progress() as progress:
-            while owed := _owed():
+            while owed := _owed() or holds.release():
                 progress.show(f"Extracting and comparing: {counted(owed, 'job')} to go")
                 if supervise:
                     supervise()

@@ -1,13 +1,23 @@
 """The shape of `instance.yaml`. Default values live in the shipped file, not here."""
 
 from typing import Annotated, Literal, Self
+from urllib.parse import urlsplit
 
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints, field_validator, model_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    StringConstraints,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 
 Share = Annotated[float, Field(ge=0, le=1, strict=True)]
 Months = Annotated[float, Field(gt=0, le=1200, strict=True)]
 Count = Annotated[int, Field(ge=0, strict=True)]
 Days = Annotated[int, Field(ge=0, le=36_500, strict=True)]
+Dollars = Annotated[float, Field(ge=0, le=1_000_000, strict=True)]
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=100)]
 Url = Annotated[str, StringConstraints(pattern=r"^https?://[^\s/]+\S*$")]
 EvidenceKind = Literal[
@@ -73,6 +83,20 @@ class EmbedderChoice(ModelChoice):
     provider: Literal["local", "voyage", "openai_compatible"]
 
 
+class Price(Section):
+    """US dollars for a million tokens."""
+
+    input: Dollars
+    output: Dollars = 0
+
+
+class Hosted(Section):
+    batches: bool
+    daily_cap_usd: Dollars | None
+    timeout_seconds: Annotated[float, Field(gt=0, le=3600, strict=True)]
+    prices: dict[str, Price]
+
+
 class Candidates(Section):
     top_k: Annotated[int, Field(ge=1, le=200, strict=True)]
     floor: Share
@@ -85,9 +109,64 @@ class Review(Section):
     restated_by_people: Annotated[int, Field(ge=1, strict=True)]
 
 
+class Calibration(Section):
+    update_bases: bool
+    min_decisions: Annotated[int, Field(ge=1, strict=True)]
+    max_step: Share
+    max_shift: Share
+
+
 class Search(Section):
     floor: Share
     exact: Share
+
+
+class Oidc(Section):
+    issuer: Url | None
+    client_id: str | None
+    name: Name
+    scopes: list[Name]
+    email_domains: list[Name]
+    groups_claim: Name
+    groups: dict[str, Name]
+    admin_groups: list[str]
+    reviewer_groups: dict[str, Annotated[list[Name], Field(min_length=1)]]
+
+    @model_validator(mode="after")
+    def _provider_is_named(self) -> Self:
+        if bool(self.issuer) != bool(self.client_id):
+            raise ValueError("single sign-on needs both issuer and client_id")
+        address = urlsplit(self.issuer or "")
+        if address.scheme == "http" and address.hostname not in ("localhost", "127.0.0.1", "::1"):
+            raise ValueError("the issuer must start with https://")
+        return self
+
+
+class Smtp(Section):
+    host: str | None
+    port: Annotated[int, Field(ge=1, le=65535, strict=True)]
+    security: Literal["starttls", "tls", "none"]
+    username: str | None
+    sender: str | None
+
+
+class Digest(Section):
+    channel: Literal["email", "webhook"] | None
+    smtp: Smtp
+    webhook_url: Url | None
+
+    @model_validator(mode="after")
+    def _channel_leads_somewhere(self) -> Self:
+        if self.channel == "email" and not (self.smtp.host and self.smtp.sender):
+            raise ValueError("the channel email needs both smtp.host and smtp.sender")
+        if self.channel == "webhook" and not self.webhook_url:
+            raise ValueError("the channel webhook needs webhook_url")
+        return self
+
+
+class Suggestions(Section):
+    items_per_night: Count
+    max_open: Count
 
 
 class Config(Section):
@@ -95,19 +174,40 @@ class Config(Section):
     domains: Annotated[list[Name], Field(min_length=1)]
     project_domains: list[Name]
     retention_days: Days
+    hold_hours: Annotated[int, Field(ge=0, le=720, strict=True)]
     backfill_after_days: Days
     extractor: LanguageModelChoice
     judge: LanguageModelChoice
     embeddings: EmbedderChoice
+    hosted: Hosted
     candidates: Candidates
     review: Review
     search: Search
+    oidc: Oidc
+    digest: Digest
+    suggestions: Suggestions
     confidence: Confidence
+    calibration: Calibration
     entities: dict[Name, list[EntitySeed]]
 
     @property
     def entity_seeds(self) -> list[EntitySeed]:
         return [seed for group in self.entities.values() for seed in group]
+
+    @field_validator("oidc")
+    @classmethod
+    def _reviewers_get_known_domains(cls, oidc: Oidc, others: ValidationInfo) -> Oidc:
+        given = {domain for domains in oidc.reviewer_groups.values() for domain in domains}
+        if unknown := given - set(others.data.get("domains", given)):
+            raise ValueError(f"reviewer_groups names {min(unknown)}, which is not one of the domains")
+        return oidc
+
+    @field_validator("digest")
+    @classmethod
+    def _digest_can_link_here(cls, digest: Digest, others: ValidationInfo) -> Digest:
+        if digest.channel and not others.data.get("public_url"):
+            raise ValueError("a digest links to the queue, so it needs public_url")
+        return digest
 
     @field_validator("entities")
     @classmethod

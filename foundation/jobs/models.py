@@ -1,3 +1,7 @@
+import uuid
+
+from django.contrib.postgres.fields import ArrayField
+from django.contrib.postgres.indexes import GinIndex
 from django.db import models
 from django.db.models import Q
 from django.utils import timezone
@@ -25,8 +29,12 @@ class Job(models.Model):
     attempts = models.PositiveSmallIntegerField(default=0)
     run_after = models.DateTimeField(default=timezone.now)
     waiting_for = models.CharField(max_length=300, blank=True)
+    held_by = models.CharField(max_length=50, blank=True, help_text="The hold whose end wakes it.")
     error = models.TextField(blank=True)
     counts = models.JSONField(default=dict)
+    input_tokens = models.PositiveBigIntegerField(default=0)
+    output_tokens = models.PositiveBigIntegerField(default=0)
+    cost = models.DecimalField(max_digits=16, decimal_places=9, default=0, help_text="In US dollars.")
     created_at = models.DateTimeField(auto_now_add=True)
     finished_at = models.DateTimeField(null=True)
 
@@ -45,3 +53,48 @@ class Job(models.Model):
 
     def __str__(self) -> str:
         return f"{self.name} #{self.pk}"
+
+
+class Charge(models.Model):
+    """One request to a hosted model. Until it is settled, its cost is the most that it can come to."""
+
+    day = models.DateField(default=timezone.localdate, db_index=True)
+    job = models.ForeignKey(Job, null=True, on_delete=models.SET_NULL, related_name="charges")
+    provider = models.CharField(max_length=30)
+    model = models.CharField(max_length=500)
+    in_batch = models.BooleanField(default=False)
+    is_settled = models.BooleanField(default=False)
+    input_tokens = models.PositiveBigIntegerField(default=0)
+    output_tokens = models.PositiveBigIntegerField(default=0)
+    cost = models.DecimalField(max_digits=16, decimal_places=9, help_text="In US dollars.")
+
+    def __str__(self) -> str:
+        return f"Charge {self.pk}"
+
+
+class Batch(models.Model):
+    """One of Anthropic's Message Batches. It is recorded before it is sent."""
+
+    model = models.CharField(max_length=500)
+    base_url = models.CharField(max_length=500, blank=True)
+    remote_id = models.CharField(max_length=200, blank=True, help_text="Empty until the provider tells it.")
+    created_at = models.DateTimeField(auto_now_add=True)
+    missed_at = models.DateTimeField(null=True, help_text="When its sending was found unanswered.")
+    ended_at = models.DateTimeField(null=True)
+
+    def __str__(self) -> str:
+        return f"Batch {self.pk}"
+
+
+class BatchRequest(models.Model):
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, help_text="Its custom_id at the provider.")
+    batch = models.ForeignKey(Batch, on_delete=models.CASCADE, related_name="requests")
+    charge = models.OneToOneField(Charge, on_delete=models.CASCADE, related_name="request")
+    keys = ArrayField(models.TextField(), help_text="Digests of its questions, in order.")
+    setback = models.CharField(max_length=20, blank=True, help_text="Why it gave no answer.")
+
+    class Meta:
+        indexes = [GinIndex(name="batch_request_keys", fields=["keys"])]
+
+    def __str__(self) -> str:
+        return f"Request {self.pk}"

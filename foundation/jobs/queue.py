@@ -43,8 +43,11 @@ def unfinished(name: str) -> Iterable[dict[str, Any]]:
     return owed.values_list("arguments", flat=True)
 
 
-def retry_failed() -> int:
+def retry_failed(job_id: int | None = None) -> int:
+    """One job, or all of them."""
     failed = Job.objects.filter(status=JobStatus.FAILED)
+    if job_id is not None:
+        failed = failed.filter(pk=job_id)
     count = failed.update(status=JobStatus.QUEUED, attempts=0, run_after=timezone.now(), finished_at=None)
     for lane in Lane:
         transaction.on_commit(partial(wake, lane))

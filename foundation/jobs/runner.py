@@ -6,6 +6,7 @@ so `recover` needs no time-out to tell a dead job from a slow one.
 
 import logging
 import time
+from collections import Counter
 from collections.abc import Callable, Mapping
 from contextvars import ContextVar
 from datetime import timedelta
@@ -15,8 +16,9 @@ from django.db import transaction
 from django.utils import timezone
 
 from foundation import locks, logs
-from foundation.jobs import queue
+from foundation.jobs import holds, queue
 from foundation.jobs.models import Job, JobStatus, Lane
+from foundation.providers.faults import Unanswerable
 
 MAX_ATTEMPTS = 4
 FIRST_RETRY_SECONDS = 1
@@ -33,9 +35,9 @@ _running: ContextVar[Job | None] = ContextVar("running_job", default=None)
 class Later(Exception):
     """Raised by a handler that cannot go on yet. The job stays owed, and no attempt is used up."""
 
-    def __init__(self, waiting_for: str, *, seconds: float) -> None:
+    def __init__(self, waiting_for: str, *, seconds: float, held_by: str = "") -> None:
         super().__init__(waiting_for)
-        self.seconds = seconds
+        self.seconds, self.held_by = seconds, held_by
 
 
 def handles(name: str) -> Callable[[HandlerT], HandlerT]:
@@ -46,6 +48,18 @@ def handles(name: str) -> Callable[[HandlerT], HandlerT]:
         return handler
 
     return register
+
+
+def current_job() -> Job | None:
+    return _running.get()
+
+
+def add_counts(counts: Mapping[str, int]) -> None:
+    """For a handler that has stored part of its work, and is about to raise for the rest."""
+    if job := _running.get():
+        total = Counter(job.counts)
+        total.update(counts)
+        job.counts = dict(total)
 
 
 def current_lane() -> str:
@@ -79,6 +93,7 @@ def run_next(lane: str) -> bool:
 
 def recover() -> None:
     """Requeue the jobs of dead workers, and repeat any wake-up that the broker may have lost."""
+    holds.release()
     for job in Job.objects.filter(status=JobStatus.RUNNING):
         if locks.try_acquire(_lock_name(job)):
             try:
@@ -98,8 +113,8 @@ def _claim(lane: str) -> Job | None:
     job = due.order_by("run_after", "id").select_for_update(skip_locked=True).first()
     if job is None or not locks.try_acquire(_lock_name(job)):
         return None
-    job.status, job.attempts, job.waiting_for = JobStatus.RUNNING, job.attempts + 1, ""
-    job.save(update_fields=["status", "attempts", "waiting_for"])
+    job.status, job.attempts, job.waiting_for, job.held_by = JobStatus.RUNNING, job.attempts + 1, "", ""
+    job.save(update_fields=["status", "attempts", "waiting_for", "held_by"])
     return job
 
 
@@ -107,13 +122,18 @@ def _run(job: Job) -> None:
     try:
         counts = _handlers[job.name](**job.arguments)
     except Later as later:
-        job.attempts, job.waiting_for = job.attempts - 1, str(later)
+        job.attempts, job.waiting_for, job.held_by = job.attempts - 1, str(later), later.held_by
         _requeue(job, later.seconds)
+    except Unanswerable as error:
+        log.error("Job %s failed. %s", job, error)
+        job.error = str(error)
+        _finish(job, JobStatus.FAILED)
     except Exception as error:
         log.exception("Job %s failed on attempt %d.", job, job.attempts)
         _retry_or_fail(job, logs.describe(error))
     else:
-        job.counts, job.error = dict(counts or {}), ""
+        add_counts(counts or {})
+        job.error = ""
         _finish(job, JobStatus.DONE)
 
 
@@ -127,7 +147,7 @@ def _retry_or_fail(job: Job, cause: str) -> None:
 
 def _requeue(job: Job, seconds: float) -> None:
     job.status, job.run_after = JobStatus.QUEUED, timezone.now() + timedelta(seconds=seconds)
-    job.save(update_fields=["status", "run_after", "attempts", "waiting_for", "error"])
+    job.save(update_fields=["status", "run_after", "attempts", "waiting_for", "held_by", "counts", "error"])
 
 
 def _finish(job: Job, status: JobStatus) -> None:

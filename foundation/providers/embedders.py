@@ -18,6 +18,16 @@ class Embedder(Protocol):
 
 @cache
 def embedder_for(choice: EmbedderChoice) -> Embedder:
-    from foundation.providers.local.embedder import DEFAULT_MODEL, LocalEmbedder
+    if choice.provider == "local":
+        from foundation.providers.local.embedder import DEFAULT_MODEL, LocalEmbedder
 
-    return LocalEmbedder(choice.model or DEFAULT_MODEL)
+        return LocalEmbedder(choice.model or DEFAULT_MODEL)
+
+    from foundation.providers import openai_api, voyage_api
+    from foundation.providers.hosted_embedder import HostedEmbedder
+
+    if choice.provider == "voyage":
+        return HostedEmbedder(
+            voyage_api.VoyageEmbeddings(choice.model or voyage_api.DEFAULT_MODEL, choice.base_url)
+        )
+    return HostedEmbedder(openai_api.OpenAICompatibleEmbeddings(choice.model or "", choice.base_url or ""))
