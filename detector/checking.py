@@ -1,45 +1,79 @@
 """Has pairs of items judged, and flags the duplicates and contradictions for a person to settle."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from django.db.models import Q
 
-from detector import candidates, choices
+from detector import candidates, choices, word_candidates
 from detector.candidates import Candidate
-from detector.judges.base import Claim, Judgement, Pair
+from detector.judges.base import Claim, Judge, Judgement, Pair
+from detector.judges.hosted import Comparison, HostedJudge, VerdictsForm
 from foundation import config
 from foundation.errors import ProviderError
-from foundation.jobs.runner import Later
+from foundation.jobs import executors, runner
 from memory import changes, lifecycle, vectors, wording
 from memory.entities import registry
 from memory.entities.matching import EntityMatcher
-from memory.models import Item, Relation, RelationKind, RelationStatus, VectorSpace, Verdict
+from memory.models import (
+    DetectionType,
+    Item,
+    Relation,
+    RelationKind,
+    RelationStatus,
+    Sensitivity,
+    SourceType,
+    Verdict,
+)
+
+PairsOfJob = Callable[..., Sequence[Candidate]]
 
 
 def check_item(item_id: str) -> dict[str, int]:
     item = Item.objects.shared().filter(pk=item_id).first()
     if item is None:
         return {}
-    space = complete_space()
-    vectors.embed_items(list(vectors.lacking_vectors(space).filter(pk=item.pk)), space)
+    pairs = _candidates_of(item)
     if not item.is_live:
         return {}
-    counts = judge_pairs(candidates.for_item(item, space, config.current().candidates))
+    counts = judge_pairs(pairs, batch_with=None if _is_pressing(item) else _pairs_that_can_wait)
     with changes.between_decisions():
         Item.objects.filter(pk=item.pk, revision=item.revision).update(is_checked=True)
     return counts
 
 
-def complete_space() -> VectorSpace:
-    space = vectors.current_space()
-    if not space.is_complete:
-        raise Later("The new embedder is still embedding the earlier items.", seconds=5)
-    return space
-
-
-def judge_pairs(pairs: Sequence[Candidate]) -> dict[str, int]:
+def judge_pairs(pairs: Sequence[Candidate], *, batch_with: PairsOfJob | None = None) -> dict[str, int]:
+    """With `batch_with`, which gives the pairs of another job of this name, a backfill may go by batch."""
     judge = choices.judge()
+    if not isinstance(judge, HostedJudge):
+        return _judge_here(judge, pairs)
+    _judge_hosted(judge, pairs, batch_with)
+    return {}
+
+
+def is_restricted(pair: Candidate) -> bool:
+    return Sensitivity.RESTRICTED in (pair.item.sensitivity, pair.other.sensitivity)
+
+
+def _is_pressing(item: Item) -> bool:
+    """Someone has just added it, or an assistant is getting it wrong."""
+    return item.source_type == SourceType.MANUAL or item.detection_type == DetectionType.CORRECTION
+
+
+def _candidates_of(item: Item) -> list[Candidate]:
+    space, rules = vectors.complete_space(), config.current().candidates
+    vectors.embed_items(list(vectors.lacking_vectors(space).filter(pk=item.pk)), space)
+    if not item.is_live:
+        return []
+    return candidates.for_item(item, space, rules) + word_candidates.for_item(item, space, rules)
+
+
+def _pairs_that_can_wait(item_id: str) -> list[Candidate]:
+    item = Item.objects.live().filter(pk=item_id).first()
+    return _candidates_of(item) if item and not _is_pressing(item) else []
+
+
+def _judge_here(judge: Judge, pairs: Sequence[Candidate]) -> dict[str, int]:
     verdicts = _stored_verdicts(pairs, judge.name)
     new = [pair for pair in pairs if _key(pair) not in verdicts]
     if new:
@@ -54,21 +88,55 @@ def judge_pairs(pairs: Sequence[Candidate]) -> dict[str, int]:
     return {"judged": len(new), "flagged": _store(pairs, verdicts)}
 
 
+def _judge_hosted(judge: HostedJudge, pairs: Sequence[Candidate], batch_with: PairsOfJob | None) -> None:
+    def questions(some: Sequence[Candidate]) -> Callable[[], list[Comparison]]:
+        return lambda: [comparison for _, comparison in _to_send(some, judge)]
+
+    companions = batch_with and (lambda **arguments: questions(batch_with(**arguments)))
+    inquiry = executors.ask(judge.model, VerdictsForm(), questions(pairs), batch_with=companions)
+
+    owed = _to_send(pairs, judge)
+    new = {
+        _key(pair): _verdict(pair, inquiry.answers[comparison.key], judge.name)
+        for pair, comparison in owed
+        if comparison.key in inquiry.answers
+    }
+    verdicts = _stored_verdicts(pairs, judge.name) | new
+    flagged = _store([pair for pair in pairs if _key(pair) in verdicts], verdicts)
+    runner.add_counts({"judged": len(new), "flagged": flagged})
+    if restricted := [
+        pair for pair in _unchanged(pairs) if is_restricted(pair) and _key(pair) not in verdicts
+    ]:
+        runner.add_counts(_judge_here(choices.local_judge(), restricted))
+    if len(new) < len(owed):
+        inquiry.raise_for_rest()
+        raise runner.Later("An item changed while the model read it.", seconds=0)
+
+
+def _to_send(pairs: Sequence[Candidate], judge: Judge) -> list[tuple[Candidate, Comparison]]:
+    """The pairs that still lack a verdict and, at this moment, may leave the machine."""
+    verdicts, matcher = _stored_verdicts(pairs, judge.name), registry.matcher()
+    owed = {_key(p): p for p in _unchanged(pairs) if _key(p) not in verdicts and not is_restricted(p)}
+    return [(pair, Comparison.of(_as_pair(pair, matcher))) for pair in owed.values()]
+
+
+def _unchanged(pairs: Sequence[Candidate]) -> list[Candidate]:
+    """With their items as they now are, and without those that were reworded or marked personal meanwhile."""
+    ids = {item.pk for pair in pairs for item in (pair.item, pair.other)}
+    now = Item.objects.shared().defer("words").in_bulk(ids)
+    return [
+        Candidate(now[pair.item.pk], now[pair.other.pk], pair.similarity)
+        for pair in pairs
+        if all(i.pk in now and now[i.pk].text_revision == i.text_revision for i in (pair.item, pair.other))
+    ]
+
+
 def _store(pairs: Sequence[Candidate], verdicts: dict[tuple[Any, ...], Verdict]) -> int:
     with changes.between_decisions():
-        # While the judge ran, an item may have been edited, retired or marked personal.
-        ids = {item.pk for pair in pairs for item in (pair.item, pair.other)}
-        now = Item.objects.shared().defer("words").in_bulk(ids)
-        current = [
-            pair
-            for pair in sorted(pairs, key=_key)
-            if all(
-                i.pk in now and now[i.pk].text_revision == i.text_revision for i in (pair.item, pair.other)
-            )
-        ]
+        current = sorted(_unchanged(pairs), key=_key)
         unsaved = [verdicts[_key(pair)] for pair in current if verdicts[_key(pair)].pk is None]
         Verdict.objects.bulk_create(unsaved, ignore_conflicts=True)
-        return sum(_flag(now[pair.item.pk], now[pair.other.pk], verdicts[_key(pair)]) for pair in current)
+        return sum(_flag(pair.item, pair.other, verdicts[_key(pair)]) for pair in current)
 
 
 def _flag(one: Item, other: Item, verdict: Verdict) -> bool:

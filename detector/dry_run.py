@@ -8,6 +8,7 @@ import transcripts
 from detector import choices, verification
 from detector.extractors.base import Finding
 from foundation import config
+from foundation.errors import ProviderError
 from memory.entities.matching import EntityMatcher
 
 
@@ -17,7 +18,10 @@ def preview(path: Path) -> dict[str, Any]:
         transcript = transcripts.read_transcript(path)
     except transcripts.TranscriptError as error:
         return {"path": name, "error": str(error)}
-    findings = _findings(transcript.turns)
+    try:
+        findings = _findings(transcript.turns)
+    except ProviderError as error:
+        return {"path": name, "error": str(error)}
     matcher = EntityMatcher(config.current().entity_seeds)
     return {
         "path": name,

@@ -1,18 +1,20 @@
 """From stored turns to items."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 
 from django.utils import timezone
 
 import transcripts
 from detector import choices, verification
+from detector.extractors import hosted, outgoing
 from detector.extractors.base import Finding
 from detector.models import Receipt, Turn
 from foundation import config
+from foundation.jobs import executors, runner
 from memory import changes, wording
-from memory.actions import stating
+from memory.actions import holding
 from memory.models import Evidence, Offer, SourceType
 
 # A format that does not show that a person typed the turn earns a lower confidence.
@@ -22,33 +24,91 @@ _CONTEXT_CHARACTERS = 1000
 
 def extract(turn_ids: Sequence[int], next_turn_id: int | None = None) -> dict[str, int]:
     """`next_turn_id` is read only as context: in it, the person may take back what they had said."""
-    waiting = Turn.objects.filter(pk__in=turn_ids, receipt__extracted_at=None)
-    turns = list(waiting.select_related("receipt").order_by("pk"))
+    extractor = choices.extractor()
+    if isinstance(extractor, hosted.HostedExtractor):
+        return _extract_hosted(extractor, turn_ids, next_turn_id)
+    turns = _waiting(turn_ids)
     if not turns:
         return {}
     read = [turn.as_read() for turn in turns]
     if next_turn_id is not None:
         read += [replace(turn.as_read(), quotable=False) for turn in Turn.objects.filter(pk=next_turn_id)]
-    findings = choices.extractor().extract(read, domains=config.current().domains)
+    findings = extractor.extract(read, domains=config.current().domains)
     return _store(turns, read, findings)
 
 
-def _store(
-    turns: Sequence[Turn], read: Sequence[transcripts.Turn], findings: Sequence[Finding]
+def _waiting(turn_ids: Sequence[int]) -> list[Turn]:
+    waiting = Turn.objects.filter(pk__in=turn_ids, receipt__extracted_at=None)
+    return list(waiting.select_related("receipt").order_by("pk"))
+
+
+def _extract_hosted(
+    extractor: hosted.HostedExtractor, turn_ids: Sequence[int], next_turn_id: int | None
 ) -> dict[str, int]:
+    form = hosted.FactsForm(config.current().domains)
+    inquiry = executors.ask(extractor.model, form, _questions(turn_ids, next_turn_id), batch_with=_questions)
+    turns = _waiting(turn_ids)
+    sent = outgoing.shareable(turns)
+    unanswered = [n for n, exchange in hosted.exchanges(sent).items() if exchange.key not in inquiry.answers]
+    read = [turn.as_read() for turn in turns]
+    runner.add_counts(_store(turns, read, hosted.findings(sent, inquiry), unanswered=unanswered))
+    if unanswered:
+        inquiry.raise_for_rest()
+        raise runner.Later("A turn's exchange changed while the model read it.", seconds=0)
+    return {}
+
+
+def _questions(
+    turn_ids: Sequence[int], next_turn_id: int | None = None
+) -> Callable[[], list[hosted.Exchange]]:
+    def as_they_now_stand() -> list[hosted.Exchange]:
+        turns = _waiting(turn_ids)
+        following = Turn.objects.filter(pk=next_turn_id).select_related("receipt") if next_turn_id else ()
+        asked = hosted.exchanges(outgoing.shareable([*turns, *following]))
+        return [exchange for position, exchange in asked.items() if position < len(turns)]
+
+    return as_they_now_stand
+
+
+def _store(
+    turns: Sequence[Turn],
+    read: Sequence[transcripts.Turn],
+    findings: Sequence[Finding],
+    *,
+    unanswered: Collection[int] = (),
+) -> dict[str, int]:
+    """An `unanswered` turn stays owed, though a note that it asks to have remembered is kept at once."""
     sound = verification.verified(findings, read, domains=config.current().domains)
     counts = Counter(dropped=len(findings) - len(sound))
     for position, turn in enumerate(turns):
         with changes.between_decisions():
             # The receipt is stamped with the turn's items, so of two workers only one stores them.
-            if not Receipt.objects.filter(pk=turn.pk, extracted_at=None).update(extracted_at=timezone.now()):
+            stamp = None if position in unanswered else timezone.now()
+            if not Receipt.objects.filter(pk=turn.pk, extracted_at=None).update(extracted_at=stamp):
                 continue
-            counts["turns"] += 1
-            own = (finding for finding in sound if finding.turn == position)
+            counts["turns"] += stamp is not None
+            own = _not_kept_before([finding for finding in sound if finding.turn == position], turn)
             # Workers take the locks on wordings in one order, and so cannot deadlock.
             for finding in sorted(own, key=lambda finding: wording.digest(finding.content)):
                 counts[_keep(finding, turn)] += 1
     return dict(counts)
+
+
+def _not_kept_before(findings: list[Finding], turn: Turn) -> list[Finding]:
+    """A note that was kept while its turn failed must not come back in the model's words."""
+    if not findings:
+        return []
+    earlier = Evidence.objects.filter(
+        user=turn.receipt.user_id, source_ref=_source_ref(turn), turn_key=turn.receipt.key
+    )
+    quotes = list(earlier.values_list("user_quote", flat=True))
+    return [
+        f for f in findings if not any(quote in f.user_quote or f.user_quote in quote for quote in quotes)
+    ]
+
+
+def _source_ref(turn: Turn) -> str:
+    return f"{turn.format}:{turn.receipt.conversation}"
 
 
 def _keep(finding: Finding, turn: Turn) -> str:
@@ -62,7 +122,8 @@ def _keep(finding: Finding, turn: Turn) -> str:
         "said_at": turn.said_at,
         "source_type": _SOURCE_TYPES.get(turn.format, SourceType.USER_VERIFICATION),
         "detection_type": finding.detection_type,
-        "source_ref": f"{turn.format}:{turn.receipt.conversation}",
+        "source_ref": _source_ref(turn),
+        "intake": turn.intake,
         "turn_key": turn.receipt.key,
         "turn_text": _around(finding.user_quote, turn.text),
         "assistant_before": turn.assistant_before,
@@ -71,7 +132,7 @@ def _keep(finding: Finding, turn: Turn) -> str:
     if not finding.sure:
         Offer.objects.create(**fields)
         return "offers"
-    return "items" if stating.record(Evidence(**fields)).is_new else "restatements"
+    return "items" if holding.record_found(Evidence(**fields)).is_new else "restatements"
 
 
 def _around(quote: str, text: str) -> str:
