@@ -1,6 +1,7 @@
 """Trains the shipped weights: `uv run --with-requirements training/requirements.txt python -m training`."""
 
 import logging
+from pathlib import Path
 
 import click
 
@@ -18,6 +19,22 @@ def judge() -> None:
     from training.judge.train import train
 
     train(WEIGHTS)
+
+
+@main.command()
+@click.option(
+    "--real-turns",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    required=True,
+    help="JSON Lines of turns that people really typed, with before, text, label, quote and source.",
+)
+@click.option("--only", type=click.Choice(["tagger", "writer"]), help="Train just one of the two models.")
+def extractor(real_turns: Path, only: str | None) -> None:
+    """Train the extractor on training/data/conversations and on real turns."""
+    from detector.extractors.local.extractor import WEIGHTS
+    from training.extractor.train import train
+
+    train(real_turns, WEIGHTS, only)
 
 
 if __name__ == "__main__":

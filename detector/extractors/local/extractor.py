@@ -1,44 +1,127 @@
-"""Finds facts by the words that announce them."""
+"""Finds facts with a tagger, and words them with a small writer."""
 
-import re
+import math
 from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
 
-from detector.extractors.base import DetectionType, Finding
+from detector.extractors.base import Finding
+from detector.extractors.local import statements, t5
+from detector.extractors.local.domains import choose_domain
+from detector.extractors.local.generator import Generator
+from detector.extractors.local.notes import requested_notes
+from detector.extractors.local.prompts import exchange_around
+from detector.extractors.local.spans import DOMAINS, Span
+from detector.extractors.local.tagger import Tagger
+from detector.extractors.local.writer import write
+from foundation.providers.local.checkpoint import DEFAULT_MODEL
+from foundation.providers.local.embedder import LocalEmbedder
 from transcripts.turns import Turn
 
-DEFAULT_MODEL = "cross-encoder/nli-deberta-v3-small"
-DEFAULT_DOMAINS = ("finance", "data", "product", "engineering", "operations", "infrastructure")
+WEIGHTS = Path(__file__).parent
 
-_CUES: dict[DetectionType, re.Pattern[str]] = {
-    "unprompted_definition": re.compile(r"\s*(?:remember(?::|,| that)|#)\s*(\S.*)", re.I),
-    "correction": re.compile(
-        r"\s*(?:no|nope|wrong|that's wrong)[,.:]\s+(?:actually,? )?((?:\S+ ){3}.*)", re.I
-    ),
-}
+# Logits, chosen from the table that `python -m training extractor` prints.
+SURE_FROM = 0.0
+UNSURE_FROM = -1.5
+# People keep a notes file for lasting things, so a line in one needs less to show for itself.
+NOTES_FILE_BONUS = 2.5
+MAX_TAGGED_PER_TURN = 8
 
 
 class LocalExtractor:
-    def __init__(self, model: str = DEFAULT_MODEL) -> None:
+    """Cheap to construct; the models are loaded on first use. Threads may share an instance.
+
+    `model` is the tagger's base model. If it is a folder, a folder `writer` inside it stands in for the
+    writer's, so that a machine with no connection needs no download.
+    """
+
+    def __init__(self, model: str = DEFAULT_MODEL, *, weights: Path = WEIGHTS) -> None:
         self.name = f"local:{model}"
+        writer_copy = Path(model).expanduser() / "writer"
+        writer_model = str(writer_copy) if writer_copy.is_dir() else t5.DEFAULT_MODEL
+        self._tagger = Tagger(model, weights / "tagger.safetensors")
+        self._generator = Generator(writer_model, weights / "writer.safetensors")
+        self._embedder = LocalEmbedder()
 
     def prepare(self) -> None:
-        """Download and build the model, without loading it."""
+        """Download and build the models, and load none."""
+        self._tagger.prepare()
+        self._generator.prepare()
 
-    def extract(self, turns: Sequence[Turn], *, domains: Sequence[str] = DEFAULT_DOMAINS) -> list[Finding]:
-        findings = []
+    def extract(self, turns: Sequence[Turn], *, domains: Sequence[str] = DOMAINS) -> list[Finding]:
+        findings: dict[tuple[int, str], Finding] = {}
         for position, turn in enumerate(turns):
-            for detection_type, cue in _CUES.items():
-                if turn.quotable and (match := cue.match(turn.text)):
-                    quote = match[1].strip()[:399]
-                    content = quote[0].upper() + quote[1:].rstrip(".") + "."
-                    findings.append(
-                        Finding(
-                            turn=position,
-                            title=" ".join(content.rstrip(".").split()[:6]),
-                            content=content,
-                            detection_type=detection_type,
-                            user_quote=quote,
-                            domain=domains[0],
-                        )
-                    )
-        return findings
+            spans = self._spans(turn) if turn.quotable else []
+            if spans and self._is_taken_back(turn, turns[position + 1 : position + 2]):
+                continue
+            for span in spans:
+                if finding := self._finding(position, turn, span, domains):
+                    findings.setdefault((position, finding.content.casefold()), finding)
+        return list(findings.values())
+
+    def _spans(self, turn: Turn) -> list[Span]:
+        notes = [
+            self._tagger.describe(turn.assistant_before, turn.text, *at) for at in requested_notes(turn.text)
+        ]
+        bonus = NOTES_FILE_BONUS if _is_from_notes_file(turn) else 0
+        tagged = [
+            replace(span, logit=span.logit + bonus)
+            for span in self._tagger.candidates(turn.assistant_before, turn.text)
+            if span.logit + bonus >= UNSURE_FROM
+            and not any(span.start < note.end and note.start < span.end for note in notes)
+        ]
+        likeliest = sorted(tagged, key=lambda span: -span.logit)[:MAX_TAGGED_PER_TURN]
+        return sorted(notes + likeliest, key=lambda span: span.start)
+
+    def _is_taken_back(self, turn: Turn, following: Sequence[Turn]) -> bool:
+        return not _is_from_notes_file(turn) and any(
+            self._tagger.is_taken_back(turn.assistant_before, turn.text, later.text) for later in following
+        )
+
+    def _finding(self, position: int, turn: Turn, span: Span, domains: Sequence[str]) -> Finding | None:
+        span = _tightened(_typed(span, turn), turn.text)
+        exchange = exchange_around(
+            span.detection_type,
+            turn.text,
+            span.start,
+            span.end,
+            assistant=turn.assistant_before,
+            user_before="" if _is_from_notes_file(turn) else turn.user_before,
+        )
+        wording = write(self._generator, exchange, leans=span.leans)
+        if wording is None:
+            return None
+        return Finding(
+            turn=position,
+            title=wording.title,
+            content=wording.content,
+            detection_type=span.detection_type,
+            user_quote=exchange.quote,
+            domain=choose_domain(domains, span.domain_logits, wording.content, self._embedder),
+            sureness=1 / (1 + math.exp(-span.logit)),
+            sure=math.isinf(span.logit) or (span.logit >= SURE_FROM and wording.stands_alone),
+        )
+
+
+def _is_from_notes_file(turn: Turn) -> bool:
+    return turn.format == "claude_local_md"
+
+
+def _typed(span: Span, turn: Turn) -> Span:
+    """A "no," right before a statement settles its type, and so does having nothing to answer."""
+    if _is_from_notes_file(turn):
+        return replace(span, detection_type="unprompted_definition")
+    if statements.opens_with_denial(turn.text) and span.start <= statements.lead_in_length(turn.text):
+        return replace(span, detection_type="correction")
+    if not turn.assistant_before and span.detection_type == "confirmation":
+        return replace(span, detection_type="unprompted_definition")
+    return span
+
+
+def _tightened(span: Span, text: str) -> Span:
+    """Without lead-in and request. A confirmation keeps its "yes", which is the evidence."""
+    quote = text[span.start : span.end]
+    keeps_lead_in = span.detection_type == "confirmation" or not statements.substance(quote)
+    skipped = 0 if keeps_lead_in else statements.lead_in_length(quote)
+    kept = statements.without_task(quote[skipped:]).rstrip(" \t\n,;:-–—、，")
+    return replace(span, start=span.start + skipped, end=span.start + skipped + len(kept)) if kept else span
