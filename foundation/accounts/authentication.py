@@ -7,17 +7,24 @@ from rest_framework import authentication, exceptions, permissions
 from rest_framework.request import Request
 
 from foundation.accounts import credentials
-from foundation.accounts.models import User
+from foundation.accounts.models import ApiToken, User
 
 
 class BearerAuthentication(authentication.TokenAuthentication):
     keyword = "Bearer"
 
-    def authenticate_credentials(self, key: str) -> tuple[User, None]:
-        user = credentials.user_for_token(key)
-        if user is None:
+    def authenticate(self, request: Request) -> tuple[User, ApiToken] | None:
+        found = super().authenticate(request)
+        # Not a permission class: a view that names its own would replace it.
+        if found and found[1].is_read_only and request.method not in permissions.SAFE_METHODS:
+            raise exceptions.PermissionDenied("That token is read-only. Use a full one to change anything.")
+        return found
+
+    def authenticate_credentials(self, key: str) -> tuple[User, ApiToken]:
+        token = credentials.use_token(key)
+        if token is None:
             raise exceptions.AuthenticationFailed("That token is not known.")
-        return user, None
+        return token.user, token
 
 
 class IsAdmin(permissions.BasePermission):

@@ -1,6 +1,6 @@
 import uuid
 from functools import cached_property
-from typing import ClassVar
+from typing import ClassVar, Self
 
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.contrib.postgres.fields import ArrayField
@@ -15,8 +15,16 @@ class Role(models.TextChoices):
     ADMIN = "admin"
 
 
+class Scope(models.TextChoices):
+    READ_ONLY = "read_only", "read-only"
+    FULL = "full", "full"
+
+
 class Group(models.Model):
     name = models.CharField(max_length=100, unique=True)
+    is_deleted = models.BooleanField(
+        default=False, help_text="Kept, without members, for the audiences that name it."
+    )
 
     def __str__(self) -> str:
         return self.name
@@ -29,10 +37,11 @@ class User(AbstractBaseUser):
     review_domains = ArrayField(models.CharField(max_length=100), default=list, help_text="For a reviewer.")
     is_active = models.BooleanField(default=True)
     groups = models.ManyToManyField(Group, related_name="members")
+    digest_sent_on = models.DateField(null=True)
     created_at = models.DateTimeField(auto_now_add=True)
 
     USERNAME_FIELD = "email"
-    objects: ClassVar[BaseUserManager["User"]] = BaseUserManager()
+    objects: ClassVar[BaseUserManager[Self]] = BaseUserManager()
 
     class Meta:
         constraints = [
@@ -58,10 +67,22 @@ class ApiToken(models.Model):
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
     user = models.ForeignKey(User, on_delete=models.CASCADE, related_name="tokens")
     digest = models.CharField(max_length=64, unique=True)
+    label = models.CharField(max_length=100, blank=True)
+    scope = models.CharField(max_length=20, choices=Scope, default=Scope.FULL)
     created_at = models.DateTimeField(auto_now_add=True)
+    last_used_at = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints = [
+            models.CheckConstraint(name="token_scope_is_known", condition=Q(scope__in=Scope.values))
+        ]
 
     def __str__(self) -> str:
         return f"Token {self.pk}"
+
+    @property
+    def is_read_only(self) -> bool:
+        return self.scope == Scope.READ_ONLY
 
 
 class SignInCode(models.Model):

@@ -1,0 +1,1 @@
+"""The daily note to admins and reviewers of what waits for them."""
