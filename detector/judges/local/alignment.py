@@ -7,9 +7,13 @@ from rapidfuzz import fuzz, utils
 
 from detector.judges.local.checks import FILLERS
 from detector.judges.local.quantities import quantities_in
+from detector.judges.local.units import SMALL_NUMBERS
 
-ABBREVIATION = re.compile(r"\b([A-Z]{2,6})s?\b")
-SKIPPED_IN_ABBREVIATIONS = r"(?:(?:of|and|the|to|for|on|in|per)[ -])?"
+# "SLA", "P&L", "2FA", "YoY", and clipped words such as "DevRel".
+ABBREVIATION = re.compile(r"\b([2-9]?[A-Z](?:&?[A-Z]){1,5}|(?:[A-Z][a-z]{0,3}?){2,3})s?\b")
+PIECE = re.compile(r"[A-Z][a-z]{2,}|[A-Z\d]")
+BETWEEN_PIECES = r"(?:-|,? )(?:(?:of|and|the|to|for|on|in|per|over)[ -])?"
+DIGIT_WORDS = {str(value): word for word, value in SMALL_NUMBERS.items()}
 SENTENCE_END = re.compile(r"(?<=\w\w[.!?]) (?=[^a-z])|(?<=[\d%)][.!?]) (?=[A-Z])")
 PARALLEL_LIKENESS = 70
 MAX_PARALLELS = 3
@@ -44,13 +48,8 @@ def _with_quantities_of(model: str, text: str) -> str:
 
 def _with_abbreviations_of(model: str, text: str) -> str:
     for letters in dict.fromkeys(ABBREVIATION.findall(model)):
-        spelt_out = re.compile(
-            r"\b"
-            + rf"(?:-|,? ){SKIPPED_IN_ABBREVIATIONS}".join(rf"{letter}[a-z]+" for letter in letters)
-            + r"\b",
-            re.IGNORECASE,
-        )
-        found = spelt_out.search(text)
+        words = (DIGIT_WORDS.get(piece, f"{piece}[a-z]+") for piece in PIECE.findall(letters))
+        found = re.search(rf"\b{BETWEEN_PIECES.join(words)}\b", text, re.IGNORECASE)
         if found and letters not in text and not _is_chance(found[0], model):
             text = text[: found.start()] + letters + text[found.end() :]
     return text

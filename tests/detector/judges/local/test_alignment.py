@@ -14,6 +14,20 @@ def test_a_phrase_gives_way_to_its_abbreviation_on_either_side():
 
 
 @pytest.mark.parametrize(
+    ("short", "long"),
+    [
+        ("R&D", "research and development"),
+        ("2FA", "two-factor authentication"),
+        ("DevRel", "Developer Relations"),
+        ("FIFO", "first in, first out"),
+        ("YoY", "year over year"),
+    ],
+)
+def test_abbreviations_of_other_shapes_are_matched_too(short, long):
+    assert aligned(f"We track {short} here.", f"See {long} now.")[1] == f"See {short} now."
+
+
+@pytest.mark.parametrize(
     ("a", "b"),
     [
         ("IT orders laptops.", "It is in the budget."),
