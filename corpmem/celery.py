@@ -6,12 +6,13 @@ from celery.schedules import crontab
 from foundation.jobs import queue, runner
 from foundation.jobs.models import Lane
 from memory import upkeep
+from memory.actions import holding
 
 TICK_SECONDS = 5
 # A queue of its own, so that a tick never waits behind a backlog of wake-ups.
 CLOCK_QUEUE = "clock"
 QUEUES = [CLOCK_QUEUE, *Lane.values]
-NIGHTLY_JOBS = ["sweep"]
+NIGHTLY_JOBS = ["sweep", "suggest_entities", "calibrate", "digest"]
 
 app = Celery("corpmem")
 app.set_default()
@@ -43,6 +44,7 @@ def run_jobs(lane: str) -> None:
 def tick() -> None:
     upkeep.apply_config()
     runner.recover()
+    holding.release_due()
 
 
 @app.task(name="corpmem.nightly")

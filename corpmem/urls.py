@@ -2,10 +2,25 @@ from django.urls import URLPattern, URLResolver, include, path
 from drf_spectacular.views import SpectacularAPIView
 
 from corpmem import views
+from detector import forgetting_views as forgetting
 from detector import views as uploads
+from foundation import config
 from foundation.accounts import views as accounts
 from governance.api import views as admin_api
-from governance.pages import audit, decisions, item, mine, review
+from governance.pages import (
+    account,
+    audit,
+    calibration,
+    dashboard,
+    decisions,
+    entities,
+    groups,
+    item,
+    mine,
+    people,
+    privacy,
+    review,
+)
 from memory import pages as memory_pages
 from memory.api import views as memory_api
 
@@ -30,12 +45,29 @@ memory_routes: list[URLPattern | URLResolver] = [
     path("stats", memory_api.stats),
     path("entities", memory_api.entities),
     path("transcripts", uploads.post_transcripts),
+    path("forget", forgetting.post_forget),
     # Last, since they take any word for an ID.
     path("<item_id>", admin_api.ItemDetail.as_view()),
     path("<item_id>/provenance", memory_api.provenance),
     path("<item_id>/vote", memory_api.vote),
     path("<item_id>/report", memory_api.report),
     path("<item_id>/personal", memory_api.set_personal),
+]
+
+entity_routes = [
+    path("new", entities.add, name="new-entity"),
+    path("suggestions", entities.suggested, name="suggestions"),
+    path("suggestions/<suggestion_id>/alias", entities.accept_alias, name="accept-alias"),
+    path("suggestions/<suggestion_id>/entity", entities.accept_entity, name="accept-entity"),
+    path("suggestions/<suggestion_id>/dismiss", entities.dismiss, name="dismiss-suggestion"),
+    path("<entity_id>", entities.entity_page, name="entity"),
+    path("<entity_id>/edit", entities.edit, name="edit-entity"),
+    path("<entity_id>/merge", entities.merge, name="merge-entity"),
+    path("<entity_id>/remove", entities.remove, name="remove-entity"),
+    path("<entity_id>/block", entities.block, name="block-term"),
+    path("<entity_id>/unblock", entities.unblock, name="unblock-term"),
+    path("<entity_id>/pin", entities.pin, name="pin-definition"),
+    path("<entity_id>/unpin", entities.unpin, name="unpin-definition"),
 ]
 
 urlpatterns = [
@@ -53,17 +85,47 @@ urlpatterns = [
     path("items/<item_id>/report", memory_pages.report, name="report"),
     path("items/<item_id>/personal", mine.set_personal, name="personal"),
     path("items/<item_id>/edit", decisions.edit, name="edit"),
+    path("entities", entities.index, name="entities"),
+    path("entities/", include(entity_routes)),
     path("mine", mine.mine, name="mine"),
     path("mine/offers/<offer_id>/propose", mine.propose, name="propose-offer"),
     path("mine/offers/<offer_id>/drop", mine.drop, name="drop-offer"),
+    path("mine/conversations", forgetting.own_conversations, name="conversations"),
+    path("mine/forget", forgetting.forget, name="forget"),
+    path("mine/privacy", privacy.privacy, name="privacy"),
+    path("mine/hold", mine.set_hold, name="hold"),
+    path("admin/people/<person_id>/erase", forgetting.erase, name="erase"),
     path("review", review.review, name="review"),
     path("review/decide", decisions.decide, name="decide"),
     path("review/pairs/<pair_id>", decisions.resolve, name="resolve"),
     path("review/group", decisions.resolve_group, name="resolve-group"),
+    path("account", account.account, name="account"),
+    path("tokens/<token_id>/revoke", account.revoke_token, name="revoke-token"),
+    path("admin/people", people.people, name="people"),
+    path("admin/people/<person_id>", people.person, name="person"),
+    path("admin/people/<person_id>/link", people.issue_link, name="person-link"),
+    path("admin/people/<person_id>/deactivate", people.deactivate, name="deactivate"),
+    path("admin/people/<person_id>/reactivate", people.reactivate, name="reactivate"),
+    path("admin/groups", groups.groups, name="groups"),
+    path("admin/groups/<int:group_id>/rename", groups.rename, name="rename-group"),
+    path("admin/groups/<int:group_id>/delete", groups.delete, name="delete-group"),
+    path("admin", dashboard.dashboard, name="dashboard"),
+    path("admin/jobs/retry", dashboard.retry, name="retry-jobs"),
+    path("admin/calibration", calibration.calibration, name="calibration"),
+    path("admin/calibration/conversations.jsonl", calibration.conversations_set, name="conversations-set"),
+    path("admin/calibration/pairs.jsonl", calibration.pairs_set, name="pairs-set"),
     path("admin/audit", audit.audit, name="audit"),
     path("admin/audit.csv", audit.export, name="audit-export"),
     path("admin/audit/<entry_id>/undo", decisions.undo_entry, name="undo"),
 ]
+
+if config.current().oidc.issuer:
+    from governance import oidc
+
+    urlpatterns += [
+        path("sign-in/oidc", oidc.start, name="oidc-start"),
+        path("sign-in/oidc/callback", oidc.callback, name="oidc-callback"),
+    ]
 
 handler400 = views.bad_request
 handler404 = views.not_found

@@ -16,6 +16,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 import transcripts
+from detector import forgetting
 from detector.models import ReadingPosition, Receipt, Turn
 from foundation import config, locks
 from foundation.accounts.models import User
@@ -80,7 +81,7 @@ def take_turns(
     Calls that share an `intake` are one import to a reviewer, who can reject it whole.
     """
     locks.hold_for_transaction(f"intake {user.pk}")
-    new = _unseen(turns, user)
+    new = forgetting.without_forgotten(_unseen(turns, user), read=turns, user=user)
     receipts = Receipt.objects.bulk_create(
         (Receipt(user=user, key=t.key, fingerprint=t.fingerprint, conversation=t.conversation) for t in new),
         batch_size=_TURNS_PER_QUERY,

@@ -7,6 +7,11 @@ import transcripts
 from foundation.accounts.models import User
 
 
+class Forgotten(models.TextChoices):
+    TURN = "turn"
+    CONVERSATION = "conversation"
+
+
 class Receipt(models.Model):
     """That a person's turn was taken in. It holds no text, and outlives the turn."""
 
@@ -16,12 +21,14 @@ class Receipt(models.Model):
     conversation = models.CharField(max_length=200)
     received_at = models.DateTimeField(auto_now_add=True)
     extracted_at = models.DateTimeField(null=True)
+    forgotten = models.CharField(max_length=20, choices=Forgotten, blank=True)
 
     class Meta:
         constraints = [
             models.UniqueConstraint(name="one_receipt_per_key", fields=["user", "key"]),
             models.UniqueConstraint(name="one_receipt_per_fingerprint", fields=["user", "fingerprint"]),
         ]
+        indexes = [models.Index(name="receipt_by_conversation", fields=["user", "conversation"])]
 
     def __str__(self) -> str:
         return f"Receipt {self.pk}"

@@ -30,8 +30,11 @@ def held(name: str) -> Iterator[None]:
         release(name)
 
 
+def number(name: str) -> int:
+    return int.from_bytes(hashlib.sha256(name.encode()).digest()[:8], signed=True)
+
+
 def _call(function: str, name: str) -> object:
-    number = int.from_bytes(hashlib.sha256(name.encode()).digest()[:8], signed=True)
     with connection.cursor() as cursor:
-        cursor.execute(f"SELECT {function}(%s::bigint)", [number])
+        cursor.execute(f"SELECT {function}(%s::bigint)", [number(name)])
         return cursor.fetchone()[0]

@@ -58,6 +58,10 @@ class Decision:
         """Returns the one instance of this item that the decision works on."""
         return self._touched.setdefault(item.pk, (item, None if is_new else snapshot(item)))[0]
 
+    def current(self, item: Item) -> Item:
+        """The instance that will be saved, if the decision has touched this item."""
+        return self._touched.get(item.pk, (item, None))[0]
+
     def forget(self, item: Item) -> None:
         """For an item that is about to be deleted."""
         self._touched.pop(item.pk, None)

@@ -7,9 +7,7 @@ from typing import NamedTuple
 _WORD = re.compile(r"\w+(?:[.,:'’]\w+)*")
 _ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|es|s)$")
 _MIN_MATCH = 3
-_FILLERS = frozenset(
-    ["and", "are", "can", "does", "for", "from", "how", "our", "that", "the", "this", "was", "what", "when", "where", "which", "who", "why", "with"]
-)
+_FILLER = re.compile(r"and|are|can|does|for|from|how|our|th(?:e|at|is)|was|wh(?:at|en|ere|ich|o|y)|with")
 
 
 class Piece(NamedTuple):
@@ -25,7 +23,7 @@ def passage(text: str, quote: str) -> list[Piece]:
 def matches(text: str, query: str) -> list[Piece]:
     """The words that the query has too, give or take an ending."""
     asked = {word for word in _WORD.findall(query.casefold()) if len(word) >= _MIN_MATCH or word.isdigit()}
-    stems = {_stem(word) for word in asked - _FILLERS}
+    stems = {_stem(word) for word in asked if not _FILLER.fullmatch(word)}
     return _pieces(text, [word.span() for word in _WORD.finditer(text) if _stem(word[0].casefold()) in stems])
 
 

@@ -22,6 +22,7 @@ _PERSONAL_ACTIONS = [
     AuditEntry.Action.FLAG_PERSONAL,
     AuditEntry.Action.CLEAR_PERSONAL,
     AuditEntry.Action.VIEW_PERSONAL,
+    AuditEntry.Action.FORGET,
 ]
 
 

@@ -6,7 +6,7 @@ from typing import Any
 from uuid import UUID
 
 from django.db import connection, transaction
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, F, OuterRef, QuerySet
 from django.db.models.functions import Cast
 from pgvector import HalfVector
 from pgvector.django import CosineDistance, HalfVectorField
@@ -114,12 +114,16 @@ def nearest(
         return []
     # The cast is the expression that the space's index is built on.
     indexed = Cast("embedding", HalfVectorField(dimensions=space.dimensions))
-    rows = (
+    distances = (
         space.vectors.filter(item__in=among.values("pk"))
         .annotate(distance=CosineDistance(indexed, HalfVector(list(embedding))))
-        .order_by("distance")
-        .values_list("item_id", "distance")[:limit]
+        .values_list("item_id", "distance")
     )
+    rows = list(distances.order_by("distance")[:limit])
+    if len(rows) < limit:
+        # The index gives up after a fixed number of rows, and may not reach all of them. So few pass this
+        # filter that an exact scan is cheap; ordering by a sum keeps the index out of it.
+        rows = list(distances.order_by(F("distance") + 0.0)[:limit])
     return [Neighbour(item_id, 1 - distance) for item_id, distance in rows if 1 - distance >= floor]
 
 

@@ -4,16 +4,21 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
+from rest_framework import serializers
 
 from foundation import pages, paging
 from foundation.accounts.authentication import caller
 from memory import listing, reading
-from memory.actions import personal, stating
+from memory.actions import holding, personal, stating
 from memory.api.serializers import PersonalFlag
 from memory.models import Offer, SourceType
 
 PER_PAGE = 25
 OFFERS_SHOWN = 5
+
+
+class _Hours(serializers.Serializer[object]):
+    hours = serializers.IntegerField()
 
 
 @require_safe
@@ -44,6 +49,12 @@ def set_personal(request: HttpRequest, item_id: str) -> HttpResponse:
         notice = "Your words are now personal. Others said it too, so theirs stay as they were."
     on_its_page = request.POST.get("back") == reverse("item", args=[item_id])
     return pages.go_back(request, notice, to=reverse("item", args=[item.pk]) if on_its_page else "")
+
+
+@require_POST
+def set_hold(request: HttpRequest) -> HttpResponse:
+    holding.set_hold(actor=caller(request), **pages.checked(_Hours, request.POST.dict()))
+    return pages.go_back(request, "Saved. It applies to what is found from now on.")
 
 
 @require_POST

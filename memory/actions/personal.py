@@ -7,6 +7,7 @@ from django.db.models import Q, QuerySet
 from foundation.accounts.models import User
 from foundation.errors import Forbidden
 from memory import changes, lifecycle, lookup, wording
+from memory.actions import stating
 from memory.changes import Decision
 from memory.models import AuditEntry, Evidence, Item, Relation, SourceType, Status
 
@@ -22,12 +23,19 @@ def set_personal(*, actor: User, item_id: str, is_personal: bool) -> Item:
                 "Only someone whose own words are behind an item may mark it personal or share it."
             )
         if item.is_personal == is_personal:
+            if item.held_until:
+                decision.touch(item).held_until = None
             return item
         # Pooling copies evidence, so the same words may also stand behind a superseded item or its successor.
         twins = Item.objects.filter(evidence__origin__in=own.values("origin")).exclude(pk=item.pk).distinct()
         twins = twins.filter(personal_owner=None if is_personal else actor)
         change = _withdraw if is_personal else _share
-        result, *_ = [change(decision, each, actor) for each in [item, *twins]]
+        twin_ids = list(twins.values_list("pk", flat=True))
+        result = change(decision, item, actor)
+        for twin_id in twin_ids:
+            # One change can absorb another item, so each is loaded when its turn comes.
+            if twin := Item.objects.filter(pk=twin_id).first():
+                change(decision, twin, actor)
         return result
 
 
@@ -36,7 +44,9 @@ def spoken(item: Item) -> QuerySet[Evidence]:
     return item.evidence.exclude(source_type=SourceType.ADMIN_MANDATE).order_by("said_at", "created_at")
 
 
-def pass_on(item: Item, *, leaving: Sequence[Evidence], staying: Sequence[Evidence]) -> None:
+def pass_on(
+    decision: Decision, item: Item, *, leaving: Sequence[Evidence], staying: Sequence[Evidence]
+) -> None:
     """Leave nothing of the departing evidence on a touched item that others still stand behind."""
     digests = (item.content_digest, item.source_digest)
     said_the_same = [row for row in staying if wording.digest(row.content) in digests]
@@ -49,11 +59,12 @@ def pass_on(item: Item, *, leaving: Sequence[Evidence], staying: Sequence[Eviden
     if item.project not in ("", *(row.project for row in staying)):
         item.project = heir.project
     if (title, content) != (item.title, item.content):
-        item.versions.all().delete()
         lifecycle.reword(item, title=title, content=content)
         mandates = item.evidence.filter(source_type=SourceType.ADMIN_MANDATE)
         mandates.update(title=title, content=content, user_quote=content)
         forget_explanations(item)
+    item.versions.exclude(revision=item.text_revision).delete()
+    _absorb_pending_twin(decision, item)
 
 
 def forget_explanations(item: Item) -> None:
@@ -84,26 +95,36 @@ def _withdraw(decision: Decision, item: Item, actor: User) -> Item:
     )
     decision.touch(split_off, is_new=True)
     item.evidence.filter(pk__in=[row.pk for row in own]).update(item=split_off, added_by=None)
-    pass_on(item, leaving=own, staying=others)
-    fold_into_pending_twin(decision, item)
+    pass_on(decision, item, leaving=own, staying=others)
     return split_off
 
 
 def _share(decision: Decision, item: Item, actor: User) -> Item:
     item = decision.touch(item)
-    same_words = Item.objects.filter(content_digest=item.content_digest).order_by("created_at")
-    restated = same_words.open_to_restatement(actor, item.project).first()
-    if restated and item.status == Status.PENDING:
-        return _fold(decision, item, into=restated)
-    item.personal_owner = None
-    item.save()
-    lifecycle.recheck(item)
+    if twin := twin_on_sharing(item):
+        return _fold(decision, item, into=twin)
+    share(item)
     return item
 
 
-def fold_into_pending_twin(decision: Decision, item: Item) -> None:
+def twin_on_sharing(item: Item) -> Item | None:
+    """The item that a personal one turns out to restate, and joins instead of waiting beside it."""
+    if item.status != Status.PENDING:
+        return None
+    said = spoken(item)[0]
+    said.project = item.project or said.project  # its owner may have given it another scope
+    return stating.shared_twin(item.content_digest, said)
+
+
+def share(item: Item) -> None:
+    item.personal_owner = item.held_until = None
+    lifecycle.recheck(item)
+    item.save()
+
+
+def _absorb_pending_twin(decision: Decision, item: Item) -> None:
     """Words taken over from another contributor may be those of an item that is already waiting."""
-    if item.status == Status.PENDING and not item.audience:
+    if item.status == Status.PENDING and not item.audience and not item.is_personal:
         same = Q(content_digest=item.content_digest, project=item.project, status=Status.PENDING, audience=[])
         for twin in Item.objects.shared().filter(same).exclude(pk=item.pk):
             _fold(decision, twin, into=item)

@@ -10,7 +10,7 @@ from foundation import config, locks
 from foundation.accounts.models import User
 from foundation.errors import InvalidInput
 from memory import changes, lifecycle, lookup, tally, wording
-from memory.models import Evidence, Item, Offer, SourceType, Status
+from memory.models import Evidence, Item, ItemQuerySet, Offer, SourceType, Status
 
 
 @dataclass(frozen=True)
@@ -32,6 +32,9 @@ def record(evidence: Evidence, **item_fields: Any) -> Recorded:
         else:
             item = restated
             _date_from_first_saying(item, evidence.said_at)
+            if item.held_until and evidence.source_type == SourceType.MANUAL:
+                item.held_until = None  # added by hand as personal, so it is meant to stay so
+                item.save(update_fields=["held_until"])
         lifecycle.copy_evidence([evidence], item)
         tally.recount([item])
     return Recorded(item, is_new=restated is None)
@@ -92,18 +95,24 @@ def check_window(valid_from: datetime, valid_until: datetime | None) -> None:
         raise InvalidInput("valid_until", "valid_until lies before valid_from.")
 
 
+def shared_twin(digest: str, said: Evidence) -> Item | None:
+    """The shared item that these words, from this person in this project, are more evidence for."""
+    shared = _with_words(digest).open_to_restatement(said.user, said.project)
+    return min(shared, key=lambda item: (not item.is_in_force, item.status != Status.PENDING), default=None)
+
+
+def _with_words(digest: str) -> ItemQuerySet:
+    return Item.objects.filter(content_digest=digest).order_by("created_at").select_for_update(no_key=True)
+
+
 def _restated_item(evidence: Evidence, digest: str, *, personal: bool) -> Item | None:
-    same_words = (
-        Item.objects.filter(content_digest=digest).order_by("created_at").select_for_update(no_key=True)
-    )
-    own = same_words.filter(personal_owner=evidence.user)
+    own = _with_words(digest).filter(personal_owner=evidence.user)
     if personal:
         return own.first()
     # Saying it again to an assistant does not share what the person marked personal. Adding it by hand does.
     if evidence.source_type != SourceType.MANUAL and (kept_private := own.first()):
         return kept_private
-    shared = list(same_words.open_to_restatement(evidence.user, evidence.project))
-    return min(shared, key=lambda item: (not item.is_in_force, item.status != Status.PENDING), default=None)
+    return shared_twin(digest, evidence)
 
 
 def _date_from_first_saying(item: Item, said_at: datetime) -> None:

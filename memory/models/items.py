@@ -124,6 +124,7 @@ class Item(Sourced):
     reviewed_at = models.DateTimeField(null=True)
 
     personal_owner = models.ForeignKey(User, null=True, on_delete=models.CASCADE, related_name="+")
+    held_until = models.DateTimeField(null=True, help_text="When an item that is personal for now is shared.")
     audience = ArrayField(models.CharField(max_length=100), default=list, help_text="Groups; empty for all.")
     sensitivity = models.CharField(max_length=20, choices=Sensitivity, default=Sensitivity.INTERNAL)
 
@@ -177,6 +178,9 @@ class Item(Sourced):
                 name="retired_item_has_a_closed_window",
                 condition=~Q(status__in=[Status.REVOKED, Status.SUPERSEDED]) | Q(valid_until__isnull=False),
             ),
+            models.CheckConstraint(
+                name="held_item_is_personal", condition=Q(held_until=None) | Q(personal_owner__isnull=False)
+            ),
             models.UniqueConstraint(
                 name="one_pending_item_per_wording",
                 fields=["content_digest", "project"],
@@ -191,6 +195,7 @@ class Item(Sourced):
                 fields=["-people_count", "-sureness", "-confirmed_at", "id"],
                 condition=Q(status=Status.PENDING, personal_owner=None),
             ),
+            models.Index(name="item_held", fields=["held_until"], condition=Q(held_until__isnull=False)),
             models.Index(name="item_unchecked", fields=["status"], condition=Q(is_checked=False)),
         ]
 

@@ -64,3 +64,4 @@ for (const name of ["dragover", "dragleave", "drop"]) {
 }
 
 arrive(document);
+if (location.hash === "#edit") document.getElementById("edit")?.showModal();
