@@ -45,6 +45,9 @@ class Person:
         return [item["content"] for item in response.json()["items"]]
 
     def says(self, content, **fields):
+        return stating.record(self.statement(content, **fields)).item
+
+    def statement(self, content, **fields):
         """As if an extractor had found it in one of their conversations."""
         defaults = {
             "title": " ".join(content.split()[:3]),
@@ -56,7 +59,7 @@ class Person:
             "turn_key": uuid.uuid4().hex,
             "said_at": datetime.now(UTC),
         }
-        return stating.record(Evidence(user=self.user, content=content, **defaults | fields)).item
+        return Evidence(user=self.user, content=content, **defaults | fields)
 
     def decides(self, action, *items, **options):
         entry = verdicts.decide(

@@ -1,0 +1,77 @@
+import psycopg
+import pytest
+from django.db import connection, transaction
+
+from foundation import locks
+from foundation.errors import ProviderError
+from foundation.jobs import queue, runner
+from foundation.jobs.models import Job
+from foundation.logs import TextFreeFormatter
+from tests.support.cast import run_jobs
+
+pytestmark = pytest.mark.django_db
+
+
+@pytest.fixture
+def job_that(monkeypatch):
+    def enqueue(handler):
+        monkeypatch.setitem(runner._handlers, "test", handler)
+        queue.enqueue("test")
+
+    return enqueue
+
+
+def raising(error):
+    def handler():
+        raise error
+
+    return handler
+
+
+def test_job_is_owed_only_if_its_cause_commits(job_that):
+    with pytest.raises(ZeroDivisionError), transaction.atomic():
+        job_that(dict)
+        raise ZeroDivisionError
+    assert not Job.objects.exists()
+
+
+def test_failure_is_retried_a_few_times_then_shown_and_can_be_retried(cast, job_that):
+    job_that(raising(ProviderError("The model is away.")))
+    run_jobs(through_waits=True)
+
+    status = cast.admin.get("admin/status").json()
+    assert status["jobs"] == {"queued": 0, "running": 0, "failed": 1}
+    assert [(failure["error"], failure["attempts"]) for failure in status["failures"]] == [
+        ("The model is away.", 4)
+    ]
+
+    runner._handlers["test"] = lambda: {"things": 3}
+    queue.retry_failed()
+    run_jobs()
+    assert list(Job.objects.values_list("status", "counts", "error")) == [("done", {"things": 3}, "")]
+
+
+def test_a_librarys_message_reaches_neither_the_job_nor_the_log(job_that, caplog):
+    job_that(raising(ValueError("someone's " + "words")))
+    run_jobs()
+    assert Job.objects.get().error == "Unexpected ValueError in handler."
+    [record] = caplog.records
+    record.exc_text = None
+    assert "someone's words" not in TextFreeFormatter().format(record)
+
+
+def test_waiting_uses_up_no_attempt(job_that):
+    job_that(raising(runner.Later("Not yet.", seconds=60)))
+    run_jobs(through_waits=True)
+    assert list(Job.objects.values_list("status", "attempts", "waiting_for")) == [("queued", 0, "Not yet.")]
+
+
+def test_running_job_is_taken_up_again_only_once_its_worker_is_gone():
+    job = Job.objects.create(name="test", status="running", attempts=1)
+    with psycopg.connect(**connection.get_connection_params()) as worker:
+        worker.execute("SELECT pg_advisory_lock(%s)", [locks.number(f"job {job.pk}")])
+        runner.recover()
+        assert Job.objects.get().status == "running"
+        worker.execute("SELECT pg_advisory_unlock_all()")
+    runner.recover()
+    assert Job.objects.get().status == "queued"
