@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from foundation import config
-from memory import scoring
+from foundation.config.schema import Confidence
+from memory import bases, scoring
 from memory.models import Evidence, Item
 
 TALLIED = [
@@ -19,16 +19,15 @@ TALLIED = [
 
 
 def recount(items: Sequence[Item]) -> None:
+    rules = bases.rules()
     rows = defaultdict(list)
     needed = ("item", "user", "source_type", "detection_type", "said_at", "sureness")
     for row in Evidence.objects.filter(item__in=items).only(*needed):
         rows[row.item_id].append(row)
     for item in items:
         evidence = rows[item.pk]
-        item.confidence = confidence_parts(item, evidence).total
-        item.confidence_floor = scoring.confidence_floor(
-            {row.kind for row in evidence}, config.current().confidence.decay
-        )
+        item.confidence = confidence_parts(item, evidence, rules).total
+        item.confidence_floor = scoring.confidence_floor({row.kind for row in evidence}, rules.decay)
         item.evidence_count = len(evidence)
         item.people_count = len({row.user_id for row in evidence})
         # The random sample is queued regardless of how sure the extractor was.
@@ -39,10 +38,12 @@ def recount(items: Sequence[Item]) -> None:
     Item.objects.bulk_update(items, TALLIED, batch_size=200)
 
 
-def confidence_parts(item: Item, evidence: Sequence[Evidence]) -> scoring.ConfidenceParts:
+def confidence_parts(
+    item: Item, evidence: Sequence[Evidence], rules: Confidence | None = None
+) -> scoring.ConfidenceParts:
     return scoring.confidence(
         kinds={row.kind for row in evidence},
         people=len({row.user_id for row in evidence}),
         approved=item.approved_at is not None,
-        rules=config.current().confidence,
+        rules=rules or bases.rules(),
     )
