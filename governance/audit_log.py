@@ -10,7 +10,9 @@ from uuid import UUID
 from django.db.models import Exists, OuterRef, QuerySet
 
 from foundation.accounts.models import User
+from governance import entity_log, people_log
 from governance.actions import undo
+from memory.changes import snapshot
 from memory.models import AuditChange, AuditEntry, Item
 
 
@@ -31,6 +33,7 @@ class Line:
     created_at: datetime
     reason: str
     details: dict[str, Any]
+    summary: str
     items: list[ChangedItem]
     hidden_items: int
     """How many of its items have become personal or been erased. Nothing more is said of them."""
@@ -78,15 +81,24 @@ def lines(viewer: User, page: Sequence[AuditEntry]) -> list[Line]:
             shown[entry_id].append(ChangedItem(item_id, title, before, after))
         else:
             hidden[entry_id] += 1
+    pins = {entry.pk: UUID(entry.details["pinned_id"]) for entry in page if "pinned_id" in entry.details}
+    pinned = Item.objects.visible_to(viewer).in_bulk(pins.values())
+    for entry_id, item_id in pins.items():
+        if item := pinned.get(item_id):
+            shown[entry_id].append(ChangedItem(item_id, item.title, snapshot(item), snapshot(item)))
+        else:
+            hidden[entry_id] += 1
+    phrases = people_log.phrases(page)
     return [
         Line(
             id=entry.pk,
             action=entry.action,
-            label=entry.get_action_display(),
-            actor=entry.actor.email,
+            label=phrases.get(entry.pk) or entry.get_action_display(),
+            actor=entry.actor_name,
             created_at=entry.created_at,
             reason=entry.reason,
             details={} if hidden[entry.pk] else entry.details,
+            summary=entity_log.summary(entry),
             items=shown[entry.pk],
             hidden_items=hidden[entry.pk],
             undone_by=entry.undone_by_id,

@@ -8,7 +8,7 @@ from django.db.models import Q
 
 from foundation.jobs import queue, runner
 from memory import wording
-from memory.entities import registry
+from memory.entities import registry, suggestions
 from memory.models import AuditEntry, Evidence, Item, ItemVersion, Relation, RelationStatus, Verdict
 from memory.models.evidence import Statement
 
@@ -49,6 +49,7 @@ def reword(item: Item, *, title: str, content: str) -> None:
 def forget_comparisons(item: Item) -> None:
     item.vectors.all().delete()
     Verdict.objects.filter(Q(low=item) | Q(high=item)).delete()
+    suggestions.forget_those_from(item)
 
 
 def recheck(item: Item) -> None:

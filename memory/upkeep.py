@@ -8,7 +8,8 @@ from django.db import transaction
 from foundation import config, locks
 from foundation.jobs import queue
 from foundation.jobs.models import Lane
-from memory.entities import registry
+from memory import bases
+from memory.entities import seeding
 from memory.models import AppliedSetting, Item
 
 
@@ -18,9 +19,10 @@ def apply_config() -> None:
     locks.hold_for_transaction("apply config")
     settings = config.current()
     if _changed("entities", [seed.model_dump() for seed in settings.entity_seeds]):
-        registry.seed(settings.entity_seeds)
+        seeding.seed(settings.entity_seeds)
         _for_all_items("resolve_entities")
-    if _changed("confidence", settings.confidence.model_dump()):
+    bases.follow_config()
+    if _changed("confidence", bases.rules().model_dump()):
         _for_all_items("recount_items")
     if _changed("embeddings", settings.embeddings.model_dump()):
         _for_all_items("reembed")

@@ -69,10 +69,18 @@ class ProvenanceSerializer(serializers.Serializer[Any]):
 class EntitySerializer(serializers.ModelSerializer[Entity]):
     parent_id = serializers.CharField(allow_null=True)
     item_count = serializers.SerializerMethodField(help_text="Served items that the caller may see.")
+    definition_id = serializers.SerializerMethodField(help_text="The pinned item, if the caller may see it.")
 
     class Meta:
         model = Entity
-        fields = ["id", "canonical", "kind", "aliases", "blocked_terms", "parent_id", "item_count"]
+        fields = [
+            *("id", "canonical", "kind", "aliases", "blocked_terms"),
+            *("parent_id", "item_count", "definition_id"),
+        ]
+
+    def get_definition_id(self, entity: Entity) -> str | None:
+        item = self.context["definitions"].get(entity.pk)
+        return item and str(item.pk)
 
     def get_item_count(self, entity: Entity) -> int:
         return self.context["counts"].get(entity.pk, 0)

@@ -15,6 +15,7 @@ from memory import listing, reading
 from memory.actions import feedback, personal, stating
 from memory.api import serializers as shapes
 from memory.api.serializers import ItemSerializer
+from memory.entities import definitions
 from memory.models import Entity, Item
 
 ItemList = api.list_schema(
@@ -119,5 +120,8 @@ def stats(request: Request) -> Response:
 def entities(request: Request) -> Response:
     query = api.query_of(request)
     page = paging.page_of(Entity.objects.order_by("pk"), query["page"], query["per_page"])
-    context = {"counts": listing.served_per_entity(caller(request))}
+    context = {
+        "counts": listing.served_per_entity(caller(request)),
+        "definitions": definitions.visible_to(caller(request), page.items),
+    }
     return api.listed(page, shapes.EntitySerializer(page.items, many=True, context=context).data)

@@ -9,8 +9,10 @@ from typing import Protocol
 
 # Scripts written without spaces have no word boundaries, so each of their characters is a token.
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"
+# Some systems save "é" as a letter and a separate accent.
+_ACCENTS = "\u0300-\u036f"
 # Closing signs belong to a word, so that "C" is not found in "C++" or "C#".
-_TOKEN = re.compile(rf"[^\W{_UNSPACED}]+(?:[+#]+(?![\w+#]))?|\S")
+_TOKEN = re.compile(rf"(?:[^\W{_UNSPACED}][{_ACCENTS}]*)+(?:[+#]+(?![\w+#]))?|\S")
 _MAX_ACRONYM = 3
 
 
@@ -103,6 +105,17 @@ class EntityMatcher:
                 elif not term.needs_capitals or text[start:end].isupper():
                     found.append(Mention(term.entity_id, start, end))
         return found, blocked
+
+
+def name_key(name: str) -> str:
+    """Equal for names that are found in the same places, letter case aside."""
+    return " ".join(map(_fold, _TOKEN.findall(name)))
+
+
+def loose_key(name: str) -> str:
+    """Equal also across hyphens, spaces and an English plural."""
+    squashed = re.sub(r"[\s_-]", "", _fold(name))
+    return re.sub(r"(?<=\w\w)(?:(?<=ss|ch|sh|.x)es|(?<!s)s)$", "", re.sub(r"(?<=\w\w)ies$", "y", squashed))
 
 
 def _fold(token: str) -> str:

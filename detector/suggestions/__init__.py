@@ -1,0 +1,1 @@
+"""Suggesting entities and aliases from the items that name few."""
