@@ -33,6 +33,8 @@ INSTALLED_APPS = [
     "django.contrib.postgres",
     "django.contrib.sessions",
     "django.contrib.staticfiles",
+    "allauth.account",
+    "allauth.socialaccount",
     "django_htmx",
     "drf_spectacular",
     "rest_framework",
@@ -53,6 +55,8 @@ MIDDLEWARE = [
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "foundation.accounts.sessions.end_with_their_token",
+    "allauth.account.middleware.AccountMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
     "corpmem.middleware.SignInRequired",
     "django.contrib.messages.middleware.MessageMiddleware",
@@ -72,6 +76,14 @@ USE_I18N = False
 FORMAT_MODULE_PATH = "corpmem.formats"
 DATA_UPLOAD_MAX_NUMBER_FILES = 1000
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 25_000
+
+# allauth only speaks OpenID Connect for us: it has no pages here, and keeps no accounts.
+SOCIALACCOUNT_ADAPTER = "governance.oidc.SignInAdapter"
+SOCIALACCOUNT_ONLY = True
+ACCOUNT_EMAIL_VERIFICATION = "none"
+ACCOUNT_LOGIN_METHODS = {"email"}
+ACCOUNT_SIGNUP_FIELDS = ["email*"]
+ACCOUNT_USER_MODEL_USERNAME_FIELD = None
 
 
 def database(url: str) -> dict[str, Any]:
