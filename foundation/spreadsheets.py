@@ -19,5 +19,15 @@ def csv_lines(rows: Iterable[Iterable[object]]) -> Iterator[str]:
         yield line.getvalue()
 
 
+def as_typed(cell: str) -> str:
+    """Takes off the apostrophe that `csv_lines` put on."""
+    return cell.removeprefix("'") if _needs_apostrophe(cell) else cell
+
+
+def _needs_apostrophe(text: str) -> bool:
+    # Also where it has apostrophes of its own in front, or `as_typed` could not tell those from ours.
+    return would_be_formula(text.lstrip("'"))
+
+
 def _inert(value: object) -> object:
-    return f"'{value}" if isinstance(value, str) and would_be_formula(value) else value
+    return f"'{value}" if isinstance(value, str) and _needs_apostrophe(value) else value

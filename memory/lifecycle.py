@@ -52,11 +52,11 @@ def forget_comparisons(item: Item) -> None:
     suggestions.forget_those_from(item)
 
 
-def recheck(item: Item) -> None:
+def recheck(item: Item, *, lane: str | None = None) -> None:
     """Have a new or touched item embedded and compared with its candidates."""
     item.is_checked = False
     if not item.is_personal:
-        queue.enqueue("check_item", lane=runner.current_lane(), item_id=str(item.pk))
+        queue.enqueue("check_item", lane=lane or runner.current_lane(), item_id=str(item.pk))
 
 
 def close_window(item: Item, at: datetime) -> None:

@@ -10,7 +10,7 @@ from foundation import config, locks
 from foundation.accounts.models import User
 from foundation.errors import InvalidInput
 from memory import changes, lifecycle, lookup, tally, wording
-from memory.models import Evidence, Item, ItemQuerySet, Offer, SourceType, Status
+from memory.models import Evidence, Item, ItemQuerySet, Offer, Sensitivity, SourceType, Status
 
 
 @dataclass(frozen=True)
@@ -19,16 +19,16 @@ class Recorded:
     is_new: bool
 
 
-def record(evidence: Evidence, **item_fields: Any) -> Recorded:
+def record(evidence: Evidence, *, lane: str | None = None, **item_fields: Any) -> Recorded:
     """Store unsaved evidence: under the item that it restates word for word, else under a new pending one."""
     digest = wording.digest(evidence.content)
     with changes.between_decisions():
         locks.hold_for_transaction(f"wording {digest}")
-        restated = _restated_item(evidence, digest, personal="personal_owner" in item_fields)
+        restated = _restated_item(evidence, digest, item_fields)
         if restated is None:
             project = evidence.project if evidence.domain in config.current().project_domains else ""
             item = lifecycle.new_item(evidence, **{"project": project} | item_fields)
-            lifecycle.recheck(item)
+            lifecycle.recheck(item, lane=lane)
         else:
             item = restated
             _date_from_first_saying(item, evidence.said_at)
@@ -97,7 +97,11 @@ def check_window(valid_from: datetime, valid_until: datetime | None) -> None:
 
 def shared_twin(digest: str, said: Evidence) -> Item | None:
     """The shared item that these words, from this person in this project, are more evidence for."""
-    shared = _with_words(digest).open_to_restatement(said.user, said.project)
+    return _shared_among(_with_words(digest), said)
+
+
+def _shared_among(twins: ItemQuerySet, said: Evidence) -> Item | None:
+    shared = twins.open_to_restatement(said.user, said.project)
     return min(shared, key=lambda item: (not item.is_in_force, item.status != Status.PENDING), default=None)
 
 
@@ -105,14 +109,20 @@ def _with_words(digest: str) -> ItemQuerySet:
     return Item.objects.filter(content_digest=digest).order_by("created_at").select_for_update(no_key=True)
 
 
-def _restated_item(evidence: Evidence, digest: str, *, personal: bool) -> Item | None:
-    own = _with_words(digest).filter(personal_owner=evidence.user)
-    if personal:
+def _restated_item(evidence: Evidence, digest: str, item_fields: dict[str, Any]) -> Item | None:
+    twins = _with_words(digest)
+    # Words that come with limits never become evidence for an item that is more open.
+    if audience := item_fields.get("audience"):
+        twins = twins.exclude(audience=[]).filter(audience__contained_by=audience)
+    if item_fields.get("sensitivity") == Sensitivity.RESTRICTED:
+        twins = twins.filter(sensitivity=Sensitivity.RESTRICTED)
+    own = twins.filter(personal_owner=evidence.user)
+    if "personal_owner" in item_fields:
         return own.first()
     # Saying it again to an assistant does not share what the person marked personal. Adding it by hand does.
     if evidence.source_type != SourceType.MANUAL and (kept_private := own.first()):
         return kept_private
-    return shared_twin(digest, evidence)
+    return _shared_among(twins, evidence)
 
 
 def _date_from_first_saying(item: Item, said_at: datetime) -> None:

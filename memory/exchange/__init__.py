@@ -1,0 +1,1 @@
+"""Items to and from files. Only `importing` and `exporting` need Django."""
