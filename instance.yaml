@@ -37,8 +37,11 @@ corporate_memory:
     restated_by_people: 2
 
   search:
-    floor: 0.30
-    exact: 0.55
+    floor: 0.28
+    exact: 0.47
+
+  mcp:
+    read_only: false
 
   # Single sign-on and the daily digest are off until issuer or channel is set. See docs/people.md.
   oidc:

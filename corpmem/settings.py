@@ -37,6 +37,7 @@ INSTALLED_APPS = [
     "allauth.socialaccount",
     "django_htmx",
     "drf_spectacular",
+    "drf_spectacular_sidecar",
     "rest_framework",
     "foundation.accounts",
     "foundation.jobs",
@@ -97,7 +98,7 @@ def database(url: str) -> dict[str, Any]:
             "-c hnsw.iterative_scan=strict_order -c hnsw.ef_search=100",
             # So that the locks of a worker whose whole machine is gone are released within a minute.
             "-c tcp_keepalives_idle=20 -c tcp_keepalives_interval=5 -c tcp_keepalives_count=3",
-            "-c jit=off",
+            "-c pg_trgm.word_similarity_threshold=0.4 -c jit=off",
         ]
     )
     return parsed
@@ -139,14 +140,23 @@ REST_FRAMEWORK = {
     ],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
-    "DEFAULT_PARSER_CLASSES": ["rest_framework.parsers.JSONParser"],
-    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "DEFAULT_PARSER_CLASSES": ["foundation.json_bodies.ObjectParser"],
+    "DEFAULT_SCHEMA_CLASS": "foundation.openapi.Schema",
     "EXCEPTION_HANDLER": "foundation.api.exception_handler",
     "TEST_REQUEST_DEFAULT_FORMAT": "json",
 }
 SPECTACULAR_SETTINGS = {
     "TITLE": "Corporate Memory",
+    "DESCRIPTION": (
+        "Send `Authorization: Bearer TOKEN`, with a token from [your account](/account). "
+        "What you may not see answers as what does not exist. Paths work with and without a closing slash."
+    ),
     "VERSION": "1",
+    "SCHEMA_PATH_PREFIX": "/api",
+    "TAGS": [
+        {"name": "memory", "description": "Find, propose and send in knowledge."},
+        {"name": "admin", "description": "Review it. For admins, and for reviewers in their domains."},
+    ],
     "SERVE_INCLUDE_SCHEMA": False,
     "COMPONENT_SPLIT_REQUEST": True,
 }

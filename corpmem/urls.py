@@ -1,8 +1,9 @@
 from django.urls import URLPattern, URLResolver, include, path
 from drf_spectacular.views import SpectacularAPIView
 
-from corpmem import views
+from corpmem import connecting, views
 from detector import forgetting_views as forgetting
+from detector import pushing
 from detector import views as uploads
 from foundation import config
 from foundation.accounts import views as accounts
@@ -23,6 +24,7 @@ from governance.pages import (
 )
 from memory import pages as memory_pages
 from memory.api import views as memory_api
+from memory.mcp.views import mcp
 
 CONTRADICTION, DUPLICATE = {"kind": "contradiction"}, {"kind": "duplicate"}
 
@@ -44,7 +46,10 @@ memory_routes: list[URLPattern | URLResolver] = [
     path("my-contributions", memory_api.my_contributions),
     path("stats", memory_api.stats),
     path("entities", memory_api.entities),
+    path("bundle", memory_api.get_bundle),
     path("transcripts", uploads.post_transcripts),
+    path("turns", pushing.post_turns),
+    path("turns/missing", pushing.missing_turns),
     path("forget", forgetting.post_forget),
     # Last, since they take any word for an ID.
     path("<item_id>", admin_api.ItemDetail.as_view()),
@@ -72,9 +77,16 @@ entity_routes = [
 
 urlpatterns = [
     path("healthz", views.healthz),
-    path("api/schema", SpectacularAPIView.as_view()),
+    path("api/schema", SpectacularAPIView.as_view(), name="api-schema"),
+    path("api/docs", views.api_docs, name="api-docs"),
+    path("mcp", mcp),
     path("api/memory", memory_api.Items.as_view()),
     path("api/memory/", include(memory_routes)),
+    path("api/client/connect", connecting.start),
+    path("api/client/token", connecting.collect),
+    path("api/client/connection", connecting.connection),
+    path("client.pyz", connecting.client_file, name="client-file"),
+    path("connect", connecting.connect, name="connect"),
     path("sign-in", accounts.sign_in, name="sign-in"),
     path("sign-out", accounts.sign_out, name="sign-out"),
     path("", memory_pages.browse, name="browse"),
@@ -93,6 +105,7 @@ urlpatterns = [
     path("mine/conversations", forgetting.own_conversations, name="conversations"),
     path("mine/forget", forgetting.forget, name="forget"),
     path("mine/privacy", privacy.privacy, name="privacy"),
+    path("mine/laptops/<laptop_id>/dismiss", connecting.dismiss, name="dismiss-laptop"),
     path("mine/hold", mine.set_hold, name="hold"),
     path("admin/people/<person_id>/erase", forgetting.erase, name="erase"),
     path("review", review.review, name="review"),

@@ -11,7 +11,7 @@ from django.db.models.functions import Coalesce
 import transcripts
 from detector.models import Forgotten, Receipt, Turn
 from foundation import locks
-from foundation.accounts.models import Role, User
+from foundation.accounts.models import ERASED_DOMAIN, Role, User
 from foundation.accounts.people import require_admin
 from foundation.errors import InvalidInput, NotFound
 from memory import changes, lookup
@@ -62,7 +62,7 @@ def erase_person(*, actor: User, person_id: str) -> None:
         _delete_dependants(person)
         for item in Item.objects.filter(pk__in=judged_ids):
             feedback.recount_feedback(decision.current(item))
-        person.email = f"erased-{person.pk.hex[:12]}@erased.invalid"
+        person.email = f"erased-{person.pk.hex[:12]}{ERASED_DOMAIN}"
         person.is_active, person.role, person.review_domains, person.last_login = False, Role.MEMBER, [], None
         person.save()
         decision.entry.details = {"person_id": str(person.pk), "quotes": quotes}

@@ -14,7 +14,7 @@ from foundation.accounts.models import User
 from foundation.paging import Page
 from memory import reading, search
 from memory.entities import registry
-from memory.models import Item, ItemQuerySet, Relation, RelationKind
+from memory.models import Item, ItemQuerySet, Relation, RelationKind, Sensitivity
 
 ANY_STATUS = "all"
 FACET_VALUES = 10
@@ -38,7 +38,9 @@ class Listing:
     status: str = ""
     as_of: datetime | None = None
     sort: str = ""
+    context: str = ""
     exclude_personal: bool = True
+    exclude_restricted: bool = False
     page: int = 1
     per_page: int = paging.DEFAULT_PER_PAGE
 
@@ -135,6 +137,8 @@ def _counts(rows: QuerySet[Any], field: str) -> dict[str, int]:
 def _matching(viewer: User, listing: Listing) -> ItemQuerySet:
     with_personal = viewer.is_admin and not listing.exclude_personal
     items = Item.objects.visible_to(viewer, personal=with_personal)
+    if listing.exclude_restricted:
+        items = items.exclude(sensitivity=Sensitivity.RESTRICTED)
     if listing.status:
         items = items if listing.status == ANY_STATUS else items.filter(status=listing.status)
         items = items.valid_at(listing.as_of) if listing.as_of else items
@@ -155,7 +159,7 @@ def _matching(viewer: User, listing: Listing) -> ItemQuerySet:
 
 def _searched(viewer: User, items: ItemQuerySet, listing: Listing) -> Found:
     depth = min(listing.page * listing.per_page + 1, paging.COUNT_LIMIT)
-    ranking = search.search(listing.search, among=items, depth=depth)
+    ranking = search.search(listing.search, viewer=viewer, among=items, context=listing.context, depth=depth)
     item_ids = ranking.item_ids
     if listing.sort:
         item_ids = list(

@@ -4,10 +4,9 @@ import re
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
+from memory.search import words
+
 _WORD = re.compile(r"\w+(?:[.,:'’]\w+)*")
-_ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|es|s)$")
-_MIN_MATCH = 3
-_FILLER = re.compile(r"and|are|can|does|for|from|how|our|th(?:e|at|is)|was|wh(?:at|en|ere|ich|o|y)|with")
 
 
 class Piece(NamedTuple):
@@ -22,25 +21,19 @@ def passage(text: str, quote: str) -> list[Piece]:
 
 def matches(text: str, query: str) -> list[Piece]:
     """The words that the query has too, give or take an ending."""
-    asked = {word for word in _WORD.findall(query.casefold()) if len(word) >= _MIN_MATCH or word.isdigit()}
-    stems = {_stem(word) for word in asked if not _FILLER.fullmatch(word)}
-    return _pieces(text, [word.span() for word in _WORD.finditer(text) if _stem(word[0].casefold()) in stems])
+    stems = set(map(words.stem, words.terms(query)))
+    found = (word for word in words.WORD.finditer(text) if words.stem(word[0].casefold()) in stems)
+    return _pieces(text, [word.span() for word in found])
 
 
 def difference(text: str, other: str) -> list[Piece]:
     """The words of `text` that `other` does not have in that place."""
-    words = list(_WORD.finditer(text))
+    own = list(_WORD.finditer(text))
     matcher = SequenceMatcher(
-        None, [word[0].casefold() for word in words], _WORD.findall(other.casefold()), autojunk=False
+        None, [word[0].casefold() for word in own], _WORD.findall(other.casefold()), autojunk=False
     )
     changes = (opcode for opcode in matcher.get_opcodes() if opcode[0] in ("replace", "delete"))
-    return _pieces(
-        text, [(words[first].start(), words[after - 1].end()) for _, first, after, _, _ in changes]
-    )
-
-
-def _stem(word: str) -> str:
-    return _ENDING.sub("", word).removesuffix("e")
+    return _pieces(text, [(own[first].start(), own[after - 1].end()) for _, first, after, _, _ in changes])
 
 
 def _pieces(text: str, spans: list[tuple[int, int]]) -> list[Piece]:

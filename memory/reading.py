@@ -153,7 +153,7 @@ def history(viewer: User, item: Item) -> list[Event]:
         Event(
             action=change.entry.action,
             label=change.entry.get_action_display(),
-            actor=change.entry.actor.email,
+            actor=change.entry.actor_name,
             at=change.entry.created_at,
             status=change.after["status"],
             revision=change.after["revision"],

@@ -1,6 +1,6 @@
 """Embedding items, and finding the nearest ones."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 from uuid import UUID
@@ -17,7 +17,7 @@ from foundation.errors import ProviderError
 from foundation.jobs import holds, queue
 from foundation.jobs.models import Job, JobStatus, Lane
 from foundation.jobs.runner import Later
-from foundation.providers.embedders import Embedder, embedder_for
+from foundation.providers.embedders import Embedder, embedder_for, model_of
 from memory import changes
 from memory.entities import registry
 from memory.models import Item, Sensitivity, Vector, VectorSpace
@@ -34,7 +34,7 @@ class Neighbour:
 def current_space() -> VectorSpace:
     """The space of the configured embedder. A new one starts the re-embedding of what others hold."""
     choice = config.current().embeddings
-    identity = {"provider": choice.provider, "model": choice.model or "", "base_url": choice.base_url or ""}
+    identity = {"provider": choice.provider, "model": model_of(choice), "base_url": choice.base_url or ""}
     if space := VectorSpace.objects.filter(**identity).first():
         return space
     with transaction.atomic():
@@ -112,19 +112,26 @@ def nearest(
     """`among` is applied inside the index scan, which goes on until `limit` rows have passed it."""
     if space.dimensions is None:
         return []
-    # The cast is the expression that the space's index is built on.
-    indexed = Cast("embedding", HalfVectorField(dimensions=space.dimensions))
-    distances = (
-        space.vectors.filter(item__in=among.values("pk"))
-        .annotate(distance=CosineDistance(indexed, HalfVector(list(embedding))))
-        .values_list("item_id", "distance")
-    )
+    distances = _distances(embedding, space).filter(item__in=among.values("pk"))
     rows = list(distances.order_by("distance")[:limit])
     if len(rows) < limit:
         # The index gives up after a fixed number of rows, and may not reach all of them. So few pass this
         # filter that an exact scan is cheap; ordering by a sum keeps the index out of it.
         rows = list(distances.order_by(F("distance") + 0.0)[:limit])
     return [Neighbour(item_id, 1 - distance) for item_id, distance in rows if 1 - distance >= floor]
+
+
+def similarities(
+    embedding: Sequence[float], item_ids: Collection[UUID], space: VectorSpace
+) -> dict[UUID, float]:
+    return {pk: 1 - distance for pk, distance in _distances(embedding, space).filter(item__in=item_ids)}
+
+
+def _distances(embedding: Sequence[float], space: VectorSpace) -> QuerySet[Vector, tuple[UUID, float]]:
+    # The cast is the expression that the space's index is built on.
+    indexed = Cast("embedding", HalfVectorField(dimensions=space.dimensions))
+    measured = space.vectors.annotate(distance=CosineDistance(indexed, HalfVector(list(embedding))))
+    return measured.values_list("item_id", "distance")
 
 
 def drop_space(space: VectorSpace) -> None:

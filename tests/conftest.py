@@ -6,6 +6,7 @@ import tempfile
 from pathlib import Path
 
 import django
+import psycopg
 import pytest
 import yaml
 
@@ -40,6 +41,9 @@ def django_db_modify_db_settings():
     with EmbeddedServers(instance.prepare_home()) as servers:
         settings.DATABASES["default"].update(database(servers.where.database_url))
         os.environ["CELERY_BROKER_URL"] = servers.where.broker_url
+        with psycopg.connect(servers.where.database_url, autocommit=True) as server:
+            server.execute("ALTER SYSTEM SET fsync = off")  # this database need not survive a power cut
+            server.execute("SELECT pg_reload_conf()")
         yield
 
 

@@ -121,7 +121,7 @@ def _fetch_models() -> None:
     from detector import choices
     from foundation.providers.embedders import embedder_for
 
-    note("Checking the models. The first start downloads about 650 MB.")
+    note("Checking the models. The first start downloads about 1.3 GB.")
     for model in (embedder_for(config.current().embeddings), choices.extractor(), choices.judge()):
         model.prepare()
 

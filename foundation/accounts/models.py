@@ -9,6 +9,9 @@ from django.db.models import F, Q
 from django.db.models.functions import Lower
 
 
+ERASED_DOMAIN = "@erased.invalid"
+
+
 class Role(models.TextChoices):
     MEMBER = "member"
     REVIEWER = "reviewer"

@@ -116,6 +116,10 @@ class Calibration(Section):
     max_shift: Share
 
 
+class Mcp(Section):
+    read_only: bool
+
+
 class Search(Section):
     floor: Share
     exact: Share
@@ -183,6 +187,7 @@ class Config(Section):
     candidates: Candidates
     review: Review
     search: Search
+    mcp: Mcp
     oidc: Oidc
     digest: Digest
     suggestions: Suggestions

@@ -6,6 +6,8 @@ from typing import Literal, Protocol
 
 from foundation.config.schema import EmbedderChoice
 
+DEFAULT_MODELS = {"local": "sentence-transformers/all-mpnet-base-v2", "voyage": "voyage-4-lite"}
+
 
 class Embedder(Protocol):
     def prepare(self) -> None:
@@ -16,18 +18,23 @@ class Embedder(Protocol):
     ) -> list[list[float]]: ...
 
 
+def model_of(choice: EmbedderChoice) -> str:
+    """Stored vectors name their model even where instance.yaml does not, so that a default may change."""
+    return choice.model or DEFAULT_MODELS[choice.provider]
+
+
 @cache
 def embedder_for(choice: EmbedderChoice) -> Embedder:
     if choice.provider == "local":
-        from foundation.providers.local.embedder import DEFAULT_MODEL, LocalEmbedder
+        from foundation.providers.local import mpnet
+        from foundation.providers.local.embedder import LocalEmbedder
 
-        return LocalEmbedder(choice.model or DEFAULT_MODEL)
+        model = model_of(choice)
+        return mpnet.MpnetEmbedder(model) if mpnet.fits(model) else LocalEmbedder(model)
 
     from foundation.providers import openai_api, voyage_api
     from foundation.providers.hosted_embedder import HostedEmbedder
 
     if choice.provider == "voyage":
-        return HostedEmbedder(
-            voyage_api.VoyageEmbeddings(choice.model or voyage_api.DEFAULT_MODEL, choice.base_url)
-        )
-    return HostedEmbedder(openai_api.OpenAICompatibleEmbeddings(choice.model or "", choice.base_url or ""))
+        return HostedEmbedder(voyage_api.VoyageEmbeddings(model_of(choice), choice.base_url))
+    return HostedEmbedder(openai_api.OpenAICompatibleEmbeddings(model_of(choice), choice.base_url or ""))

@@ -4,7 +4,6 @@ import os
 
 from foundation.providers.faults import Service
 
-DEFAULT_MODEL = "voyage-4-lite"
 
 
 class VoyageEmbeddings:

@@ -36,4 +36,4 @@ def already_decided(item: Item) -> Conflict:
 
 
 def who_did(entry: AuditEntry) -> str:
-    return f"{entry.actor.email} {entry.get_action_display()} at {entry.created_at:%H:%M UTC on %d %b %Y}"
+    return f"{entry.actor_name} {entry.get_action_display()} at {entry.created_at:%H:%M UTC on %d %b %Y}"

@@ -42,6 +42,7 @@ def pending(request: Request) -> Response:
 @api_view()
 @permission_classes([IsReviewer])
 def review_due(request: Request) -> Response:
+    """Served items that are due for another look."""
     return _item_list(request, queue.review_due(caller(request), _filters(request)))
 
 
@@ -62,6 +63,7 @@ def batch(request: Request) -> Response:
 @api_view()
 @permission_classes([IsReviewer])
 def contradictions(request: Request) -> Response:
+    """Open pairs of items that contradict each other."""
     return _pair_list(request, RelationKind.CONTRADICTION, shapes.ContradictionSerializer)
 
 
@@ -71,6 +73,7 @@ def contradictions(request: Request) -> Response:
 @api_view()
 @permission_classes([IsReviewer])
 def duplicates(request: Request) -> Response:
+    """Open pairs of items that seem to say the same."""
     return _pair_list(request, RelationKind.DUPLICATE, shapes.PairSerializer)
 
 
@@ -78,7 +81,10 @@ def duplicates(request: Request) -> Response:
 @api_view(["POST"])
 @permission_classes([IsReviewer])
 def resolve(request: Request, kind: str, pair_id: str) -> Response:
-    """`kept_a`, `kept_b` or `merged`; to keep both, `both_valid` for a contradiction and `different` otherwise."""
+    """Settle a pair.
+
+    `kept_a`, `kept_b` or `merged`; to keep both, `both_valid` for a contradiction and `different` otherwise.
+    """
     choice = api.validated(shapes.Resolution, request.data)
     return _decided(request, pairs.resolve_pair(actor=caller(request), kind=kind, pair_id=pair_id, **choice))
 
@@ -89,6 +95,7 @@ def resolve(request: Request, kind: str, pair_id: str) -> Response:
 @api_view()
 @permission_classes([IsReviewer])
 def audit(request: Request) -> Response:
+    """One entry for each decision, newest first."""
     query = api.query_of(request, shapes.AuditQuery)
     number, per_page = query.pop("page"), query.pop("per_page")
     page = paging.page_of(audit_log.entries(caller(request), **query), number, per_page)
@@ -108,6 +115,7 @@ def undo_entry(request: Request, entry_id: str) -> Response:
 @api_view()
 @permission_classes([IsAdmin])
 def work_status(request: Request) -> Response:
+    """How the background work stands."""
     return Response(status.work_status())
 
 
@@ -125,7 +133,7 @@ def _pair_list(request: Request, kind: str, shape: type[shapes.PairSerializer]) 
     found = queue.open_pairs(viewer, kind, _filters(request))
     found = found.prefetch_related(Prefetch("item_a", shown), Prefetch("item_b", shown))
     page = paging.page_of(found, query["page"], query["per_page"])
-    return api.listed(page, shape(page.items, many=True, context={"viewer": viewer}).data)
+    return api.listed(page, shape(page.items, many=True, context={"request": request}).data)
 
 
 def _decided(request: Request, entry: AuditEntry) -> Response:

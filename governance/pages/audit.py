@@ -19,6 +19,7 @@ COLUMNS = [
     "time",
     "actor",
     "action",
+    "summary",
     "reason",
     "undone",
     "item_id",
@@ -67,6 +68,7 @@ def _rows(viewer: User, entries: QuerySet[AuditEntry]) -> Iterator[list[object]]
                 line.created_at.isoformat(),
                 line.actor,
                 line.action,
+                line.summary,
                 line.reason,
                 bool(line.undone_by),
             ]

@@ -12,7 +12,7 @@ from django.views.decorators.http import require_http_methods, require_POST
 
 from foundation import config, pages, paging
 from foundation.accounts.authentication import caller
-from foundation.accounts.models import Group, Role, User
+from foundation.accounts.models import ERASED_DOMAIN, Group, Role, User
 from foundation.accounts.people import require_admin
 from foundation.accounts.views import absolute_url
 from governance.actions import groups
@@ -31,7 +31,7 @@ def people(request: HttpRequest) -> HttpResponse:
         added, code = actions.add_person(actor=caller(request), email=email, **_access(request))
         context |= {"added": added, "link": _link(request, code)}
 
-    found = User.objects.all()
+    found = User.objects.exclude(email__endswith=ERASED_DOMAIN)
     if search := clean(request.GET.get("search", "")).strip():
         found = found.filter(email__icontains=search)
     if role := clean(request.GET.get("role", "")):
@@ -79,7 +79,7 @@ def reactivate(request: HttpRequest, person_id: str) -> HttpResponse:
 
 
 def _person_page(request: HttpRequest, person_id: str, link: str = "") -> HttpResponse:
-    shown = lookup.by_id(User.objects.all(), person_id)
+    shown = lookup.by_id(User.objects.exclude(email__endswith=ERASED_DOMAIN), person_id)
     context = {"person": shown, "is_last_admin": actions.is_last_admin(shown), "link": link}
     context |= _choices(*shown.review_domains) | account.token_list(request, shown)
     return render(request, "governance/people/person.html", context)

@@ -1,6 +1,7 @@
 from datetime import timedelta
 
 from django import template
+from django.db.models import Q
 from django.utils import timezone
 
 from foundation.accounts.models import Group, User
@@ -26,5 +27,7 @@ def rejection_reasons() -> list[str]:
 
 
 @register.simple_tag
-def group_names() -> list[str]:
-    return list(Group.objects.order_by("name").values_list("name", flat=True))
+def group_names(audience: list[str]) -> list[str]:
+    """A deleted group is still offered where it is ticked, or saving would widen the audience."""
+    groups = Group.objects.filter(Q(is_deleted=False) | Q(name__in=audience))
+    return list(groups.order_by("name").values_list("name", flat=True))

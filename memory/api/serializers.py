@@ -3,13 +3,15 @@ from typing import Any
 from rest_framework import serializers
 
 from foundation.api import Moment, PageQuery, Text
-from memory import listing, reading, search, wording
+from memory import bundle, links, listing, reading, wording
 from memory.models import Entity, Item, SourceType, Status
+from memory.search import MAX_QUERY
 
 
 class ItemSerializer(serializers.ModelSerializer[Item]):
-    """For items from `reading.for_display`, with the viewer in the context."""
-
+    # For items from `reading.for_display`, with the request in the context. A docstring would go into the schema.
+    domain = serializers.CharField(allow_null=True)
+    project = serializers.CharField(allow_null=True, help_text="Null for the whole company.")
     entities = serializers.ListField(source="entity_ids", child=serializers.CharField())
     effective_confidence = serializers.FloatField()
     freshness = serializers.ChoiceField(["fresh", "review_due", "expired", "not_yet_valid"])
@@ -21,6 +23,7 @@ class ItemSerializer(serializers.ModelSerializer[Item]):
     is_contested = serializers.BooleanField(
         help_text="It has an open contradiction with an item that you may see."
     )
+    url = serializers.SerializerMethodField(help_text="The item's page.")
     my_vote = serializers.IntegerField(allow_null=True)
 
     class Meta:
@@ -30,13 +33,16 @@ class ItemSerializer(serializers.ModelSerializer[Item]):
             *("confidence", "effective_confidence", "freshness"),
             *("source_type", "source_user", "source_ref", "detection_type", "evidence_count"),
             *("valid_from", "valid_until", "supersedes", "sensitivity", "audience", "is_personal"),
-            *("votes", "my_vote", "is_contested", "created_at", "updated_at"),
+            *("votes", "my_vote", "is_contested", "url", "created_at", "updated_at"),
         ]
+
+    def get_url(self, item: Item) -> str:
+        return links.to_item(links.site(self.context["request"]), item)
 
     def to_representation(self, instance: Item) -> dict[str, Any]:
         shown = super().to_representation(instance)
         shown.update(domain=instance.domain or None, project=instance.project or None)
-        return shown | reading.source_of(instance, self.context["viewer"])
+        return shown | reading.source_of(instance, self.context["request"].user)
 
 
 class QuoteSerializer(serializers.Serializer[reading.Quote]):
@@ -87,7 +93,12 @@ class EntitySerializer(serializers.ModelSerializer[Entity]):
 
 
 class ListQuery(PageQuery):
-    search = Text(required=False, allow_blank=True, max_length=search.MAX_QUERY)
+    search = Text(required=False, allow_blank=True, max_length=MAX_QUERY)
+    context = Text(
+        required=False,
+        max_length=MAX_QUERY,
+        help_text="With `search`: comma-separated projects, domains or entities to favour, hiding no others.",
+    )
     domain = Text(required=False)
     project = Text(required=False, help_text="That project's items and the company's.")
     entity = Text(required=False, help_text="An entity's ID; its children count too.")
@@ -96,6 +107,21 @@ class ListQuery(PageQuery):
     as_of = Moment(required=False)
     sort = serializers.ChoiceField(list(listing.ORDERS), required=False)
     exclude_personal = serializers.BooleanField(default=True, help_text="Honoured for admins, and audited.")
+
+
+class BundleQuery(serializers.Serializer[Any]):
+    project = Text(default="", help_text="Its items are added to the company's.")
+    token_budget = serializers.IntegerField(
+        min_value=0, max_value=bundle.MAX_TOKEN_BUDGET, default=bundle.DEFAULT_TOKEN_BUDGET
+    )
+    shareable = serializers.BooleanField(default=False, help_text="Leave out audience-limited items.")
+
+
+class BundleSerializer(serializers.Serializer[bundle.Bundle]):
+    mandatory = ItemSerializer(many=True)
+    approved = ItemSerializer(many=True)
+    left_out = serializers.IntegerField(help_text="Approved items that did not fit.")
+    tokens = serializers.IntegerField(help_text="An estimate. Mandatory items may take it past the budget.")
 
 
 class NewItem(serializers.Serializer[Any]):

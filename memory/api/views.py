@@ -11,7 +11,7 @@ from rest_framework.views import APIView
 
 from foundation import api, paging
 from foundation.accounts.authentication import caller
-from memory import listing, reading
+from memory import bundle, links, listing, reading
 from memory.actions import feedback, personal, stating
 from memory.api import serializers as shapes
 from memory.api.serializers import ItemSerializer
@@ -22,12 +22,13 @@ ItemList = api.list_schema(
     "ItemList",
     ItemSerializer,
     query_relevance=serializers.ChoiceField(["exact", "loose_match", "none"], required=False),
+    listing_url=serializers.CharField(required=False, help_text="The same search on the browse page."),
 )
 
 
 def item_response(request: Request, item_id: Any, status: int = 200) -> Response:
     item = reading.open_item(caller(request), item_id)
-    return Response(ItemSerializer(item, context={"viewer": request.user}).data, status=status)
+    return Response(ItemSerializer(item, context={"request": request}).data, status=status)
 
 
 def item_list_response(request: Request, items: QuerySet[Item]) -> Response:
@@ -36,9 +37,7 @@ def item_list_response(request: Request, items: QuerySet[Item]) -> Response:
 
 
 def _page_response(request: Request, page: paging.Page[Item], **extra: Any) -> Response:
-    return api.listed(
-        page, ItemSerializer(page.items, many=True, context={"viewer": request.user}).data, **extra
-    )
+    return api.listed(page, ItemSerializer(page.items, many=True, context={"request": request}).data, **extra)
 
 
 class Items(APIView):
@@ -48,10 +47,12 @@ class Items(APIView):
         found = listing.find_items(
             caller(request), listing.Listing(**api.query_of(request, shapes.ListQuery))
         )
-        if found.relevance:
-            feedback.count_served(found.page.items[: feedback.ANSWERS_READ])
-        extra = {"query_relevance": found.relevance} if found.relevance else {}
-        return _page_response(request, found.page, **extra)
+        if not found.relevance:
+            return _page_response(request, found.page)
+        feedback.count_served(found.page.items[: feedback.ANSWERS_READ])
+        asked = {name: value for name, value in request.query_params.items() if "page" not in name}
+        listing_url = links.to_listing(links.site(request), asked)
+        return _page_response(request, found.page, query_relevance=found.relevance, listing_url=listing_url)
 
     @extend_schema(request=shapes.NewItem, responses={200: ItemSerializer, 201: ItemSerializer})
     def post(self, request: Request) -> Response:
@@ -63,9 +64,10 @@ class Items(APIView):
 class ItemDetail(APIView):
     @extend_schema(responses=ItemSerializer)
     def get(self, request: Request, item_id: str) -> Response:
+        """One item."""
         item = reading.open_item(caller(request), item_id)
         feedback.count_served([item])
-        return Response(ItemSerializer(item, context={"viewer": request.user}).data)
+        return Response(ItemSerializer(item, context={"request": request}).data)
 
 
 @extend_schema(responses=shapes.ProvenanceSerializer)
@@ -81,6 +83,7 @@ def provenance(request: Request, item_id: str) -> Response:
 @extend_schema(request=shapes.NewVote, responses=ItemSerializer)
 @api_view(["POST"])
 def vote(request: Request, item_id: str) -> Response:
+    """Vote an item up or down. 0 takes your vote back."""
     value = api.validated(shapes.NewVote, request.data)["vote"]
     return item_response(request, feedback.vote(actor=caller(request), item_id=item_id, value=value).pk)
 
@@ -98,7 +101,10 @@ def report(request: Request, item_id: str) -> Response:
 @extend_schema(request=shapes.PersonalFlag, responses=ItemSerializer)
 @api_view(["POST"])
 def set_personal(request: Request, item_id: str) -> Response:
-    """Answers with the item that now holds the caller's evidence. Where others said it too, that is a new one."""
+    """Mark your words personal, or share them again.
+
+    Answers with the item that now holds the caller's evidence. Where others said it too, that is a new one.
+    """
     flag = api.validated(shapes.PersonalFlag, request.data)
     return item_response(request, personal.set_personal(actor=caller(request), item_id=item_id, **flag).pk)
 
@@ -106,18 +112,33 @@ def set_personal(request: Request, item_id: str) -> Response:
 @extend_schema(parameters=[api.PageQuery], responses=ItemList)
 @api_view()
 def my_contributions(request: Request) -> Response:
+    """Your own items, of any status, personal ones too."""
     return item_list_response(request, listing.contributions(caller(request)))
+
+
+@extend_schema(parameters=[shapes.BundleQuery], responses={200: shapes.BundleSerializer, 304: None})
+@api_view()
+def get_bundle(request: Request) -> Response:
+    """All mandatory items, then the best approved ones within the budget. Send `If-None-Match` to poll."""
+    made = bundle.assemble(caller(request), **api.query_of(request, shapes.BundleQuery))
+    # Weak, since a confidence that fades by the hour makes no other bundle.
+    etag = f'W/"{made.digest()}"'
+    if etag.removeprefix("W/") in request.headers.get("If-None-Match", ""):
+        return Response(status=304, headers={"ETag": etag})
+    return Response(shapes.BundleSerializer(made, context={"request": request}).data, headers={"ETag": etag})
 
 
 @extend_schema(responses=OpenApiTypes.OBJECT)
 @api_view()
 def stats(request: Request) -> Response:
+    """Counts of the items that you may see."""
     return Response(listing.stats(caller(request)))
 
 
 @extend_schema(parameters=[api.PageQuery], responses=api.list_schema("EntityList", shapes.EntitySerializer))
 @api_view()
 def entities(request: Request) -> Response:
+    """The registry of entities."""
     query = api.query_of(request)
     page = paging.page_of(Entity.objects.order_by("pk"), query["page"], query["per_page"])
     context = {

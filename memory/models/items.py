@@ -62,6 +62,9 @@ class ItemQuerySet(models.QuerySet["Item"]):
             return self.shared().filter(_for_audience_of(user), domain__in=user.review_domains)
         return self.none()
 
+    def for_audience_of(self, user: User) -> Self:
+        return self.filter(_for_audience_of(user))
+
     def shared(self) -> Self:
         return self.filter(personal_owner=None)
 
@@ -189,6 +192,7 @@ class Item(Sourced):
         ]
         indexes = [
             GinIndex(name="item_words", fields=["words"]),
+            GinIndex(name="item_trigrams", fields=["title", "content"], opclasses=["gin_trgm_ops"] * 2),
             models.Index(name="item_newest", fields=["-created_at", "id"]),
             models.Index(
                 name="item_queue",

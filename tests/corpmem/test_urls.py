@@ -10,13 +10,20 @@ from django.urls import URLResolver, get_resolver
 from detector import intake
 from memory import changes
 from memory.actions import personal
-from memory.models import AuditEntry, Evidence, Item, Offer, Relation
+from memory.models import AuditEntry, Entity, Evidence, Item, Offer, Relation
 from tests.support.cast import flag, run_jobs
 from transcripts import Turn
 
-OPEN_TO_ANYONE = {"healthz", "sign-in", "api/schema"}
+OPEN_TO_ANYONE = {"healthz", "sign-in", "api/schema", "api/docs"}
+OPEN_TO_ANYONE |= {"client.pyz", "api/client/connect", "api/client/token"}
 FOR_MEMBERS = {
     "",
+    "mcp",
+    "account",
+    "tokens/<token_id>/revoke",
+    "entities",
+    "entities/<entity_id>",
+    "api/memory/bundle",
     "sign-out",
     "upload",
     "items/new",
@@ -32,6 +39,11 @@ FOR_MEMBERS = {
     "mine/forget",
     "mine/privacy",
     "mine/hold",
+    "mine/laptops/<laptop_id>/dismiss",
+    "connect",
+    "api/client/connection",
+    "api/memory/turns",
+    "api/memory/turns/missing",
     "api/memory",
     "api/memory/my-contributions",
     "api/memory/stats",
@@ -45,6 +57,31 @@ FOR_MEMBERS = {
     "api/memory/<item_id>/personal",
 }
 FOR_REVIEWERS = {
+    "admin",
+    "admin/jobs/retry",
+    "admin/calibration",
+    "admin/calibration/conversations.jsonl",
+    "admin/calibration/pairs.jsonl",
+    "admin/people",
+    "admin/people/<person_id>",
+    "admin/people/<person_id>/link",
+    "admin/people/<person_id>/deactivate",
+    "admin/people/<person_id>/reactivate",
+    "admin/groups",
+    "admin/groups/<int:group_id>/rename",
+    "admin/groups/<int:group_id>/delete",
+    "entities/new",
+    "entities/suggestions",
+    "entities/suggestions/<suggestion_id>/alias",
+    "entities/suggestions/<suggestion_id>/entity",
+    "entities/suggestions/<suggestion_id>/dismiss",
+    "entities/<entity_id>/edit",
+    "entities/<entity_id>/merge",
+    "entities/<entity_id>/remove",
+    "entities/<entity_id>/block",
+    "entities/<entity_id>/unblock",
+    "entities/<entity_id>/pin",
+    "entities/<entity_id>/unpin",
     "review",
     "review/decide",
     "review/pairs/<pair_id>",
@@ -103,6 +140,7 @@ class Hidden:
         cast.admin.decides("approve", self.shown)
         self.pending, self.personal = says("quillwort"), says("xanthate")
         cast.admin.decides("approve", self.personal, reason="xanthate is fine")
+        Entity.objects.filter(pk="metric.churn").update(definition=self.personal)
         run_jobs()
         Relation.objects.all().delete()
         self.pair = flag("contradiction", self.shown, self.pending, "quillwort differs")
@@ -115,9 +153,14 @@ class Hidden:
         self.values = {
             "item_id": [self.pending.pk, self.personal.pk, self.shown.pk],
             "pair_id": [self.pair.pk],
+            "laptop_id": [uuid.UUID(int=7)],
             "offer_id": [self.offer.pk],
             "entry_id": [AuditEntry.objects.filter(changes__item=self.personal, action="approve").get().pk],
             "person_id": [cast.author.user.pk],
+            "token_id": [cast.author.user.tokens.get().pk],
+            "group_id": [cast.author.user.groups.create(name="finance").pk],
+            "entity_id": ["metric.churn"],
+            "suggestion_id": [uuid.uuid4()],
         }
         self.evidence_id = said.pk
 
@@ -133,14 +176,16 @@ class Hidden:
     def body(self, item):
         """Enough for any route to go ahead, if it would."""
         return {
-            "vote": 1, "is_personal": False, "title": "A title", "content": "Some words.",
-
-                "action": "reject",
-                "item_ids": [str(item.pk)],
-                "item": f"{item.pk}:1",
-                "resolution": "kept_a"
-            ,
-            "evidence_id": str(self.evidence_id), "hours": 0,
+            "vote": 1,
+            "is_personal": False,
+            "title": "A title",
+            "content": "Some words.",
+            "action": "reject",
+            "item_ids": [str(item.pk)],
+            "item": f"{item.pk}:1",
+            "resolution": "kept_a",
+            "evidence_id": str(self.evidence_id),
+            "hours": 0,
         }
 
     def state(self):
@@ -196,7 +241,7 @@ def test_outsider_finds_no_trace_and_changes_nothing(cast, hidden):
 def test_without_signing_in_nothing_is_shown(hidden):
     for route in set(routes()) - OPEN_TO_ANYONE:
         for response in visit(Client(), route, hidden):
-            if route.startswith("api/"):
+            if route.startswith(("api/", "mcp")):
                 assert response.status_code == 401, route
             else:
                 assert response["Location"].startswith("/sign-in?"), route

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from safetensors import SafetensorError, safe_open
+from safetensors import safe_open
 
 from foundation.errors import ProviderError
 from foundation.providers.local import runtime
@@ -72,11 +72,7 @@ class Checkpoint:
         return Tokens((opening, *first, separator, *second, separator), second_start=len(first) + 2)
 
     def tensor(self, name: str) -> np.ndarray:
-        try:
-            with safe_open(self._weights_path, "np") as weights:
-                return weights.get_tensor(name).astype(np.float32, copy=False)
-        except (SafetensorError, OSError, TypeError) as error:
-            raise runtime.damaged(self._weights_path, error) from error
+        return runtime.tensor(self._weights_path, name)
 
     def layer(self, index: int) -> dict[str, np.ndarray]:
         """`<name>.weight` and `<name>.bias` for each name in PROJECTIONS and NORMS."""
@@ -115,6 +111,6 @@ class Checkpoint:
         return np.clip(buckets + self._buckets, 0, 2 * self._buckets - 1)
 
     def _normalised(self, rows: np.ndarray, norm: str) -> np.ndarray:
-        centred = rows - rows.mean(axis=-1, keepdims=True)
-        scaled = centred / np.sqrt(centred.var(axis=-1, keepdims=True) + self.epsilon)
-        return scaled * self.tensor(f"{norm}.weight") + self.tensor(f"{norm}.bias")
+        return runtime.layer_norm(
+            rows, self.tensor(f"{norm}.weight"), self.tensor(f"{norm}.bias"), self.epsilon
+        )

@@ -19,20 +19,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
-from filelock import FileLock
 from safetensors import safe_open
 from safetensors.numpy import load_file
 
-from foundation import paths
 from foundation.errors import ProviderError
 from foundation.providers.local import runtime
 from foundation.providers.local.checkpoint import DEFAULT_MODEL, PROJECTIONS, Checkpoint, Tokens
 
 if TYPE_CHECKING:
     from onnxruntime import InferenceSession
-
-GRAPH_VERSION = 1
-"""Part of a built graph's file name: raise it when `layer_graph` changes."""
 
 
 class Tuning:
@@ -91,18 +86,8 @@ class CrossEncoder:
     def prepare(self) -> list[Path]:
         """Download and build what is missing, and load nothing. Returns each layer's graph."""
         tuned = self._tuning.digest if self._tuning else "plain"
-        folder = paths.cache() / "graphs" / f"{self.checkpoint.fingerprint}-{tuned}-v{GRAPH_VERSION}"
-        graphs = [folder / f"layer{index}.onnx" for index in range(self._layers or self.checkpoint.layers)]
-        try:
-            for index, path in enumerate(graphs):
-                if not path.exists():
-                    self._build(index, path)
-        except OSError as error:
-            raise ProviderError(
-                f"Could not write the model to {folder} ({error.strerror}). "
-                "Make room there, or set CORPMEM_CACHE to a folder that can be written."
-            ) from error
-        return graphs
+        layers = self._layers or self.checkpoint.layers
+        return runtime.built_layers(f"{self.checkpoint.fingerprint}-{tuned}", layers, self._layer_graph)
 
     def states(self, tokens: Tokens) -> Iterator[np.ndarray]:
         """The hidden states after each layer. A layer is computed only when it is asked for."""
@@ -119,17 +104,10 @@ class CrossEncoder:
                 self._sessions = [runtime.open_graph(path) for path in self.prepare()]
             return self._sessions
 
-    def _build(self, index: int, path: Path) -> None:
-        """A layer at a time, which keeps the peak of memory near 100 MB."""
+    def _layer_graph(self, index: int) -> bytes:
         from foundation.providers.local.layer_graph import layer_graph
 
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(path.parent / "build.lock"):
-            if path.exists():
-                return
-            weights = self.checkpoint.layer(index)
-            if self._tuning:
-                weights = self._tuning.merged(index, weights)
-            unfinished = path.with_suffix(".part")
-            unfinished.write_bytes(layer_graph(self.checkpoint, weights).SerializeToString())
-            unfinished.replace(path)
+        weights = self.checkpoint.layer(index)
+        if self._tuning:
+            weights = self._tuning.merged(index, weights)
+        return layer_graph(self.checkpoint, weights).SerializeToString()

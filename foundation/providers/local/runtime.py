@@ -2,9 +2,15 @@
 
 import functools
 import os
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import numpy as np
+from filelock import FileLock
+from safetensors import SafetensorError, safe_open
+
+from foundation import paths
 from foundation.errors import ConfigError, ProviderError
 
 if TYPE_CHECKING:
@@ -12,6 +18,8 @@ if TYPE_CHECKING:
     from tokenizers import CompiledTokenizer
 
 DEFAULT_MAX_THREADS = 2
+# Part of a built graph's path: raise it when `layer_graph` changes.
+GRAPH_VERSION = 1
 
 # The first event is sent on import, before the library's own switch can be reached.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
@@ -25,6 +33,26 @@ def model_threads() -> int:
     if not chosen.isdecimal() or int(chosen) < 1:
         raise ConfigError(f"CORPMEM_MODEL_THREADS must be a whole number from 1 up, not {chosen!r}.")
     return int(chosen)
+
+
+def built_layers(name: str, count: int, build: Callable[[int], bytes]) -> list[Path]:
+    """Each layer's graph, built once for all instances. One at a time keeps the peak of memory near 100 MB."""
+    folder = paths.cache() / "graphs" / f"{name}-v{GRAPH_VERSION}"
+    graphs = [folder / f"layer{index}.onnx" for index in range(count)]
+    try:
+        for index, path in enumerate(graphs):
+            if not path.exists():
+                folder.mkdir(parents=True, exist_ok=True)
+                with FileLock(folder / "build.lock"):
+                    if not path.exists():
+                        path.with_suffix(".part").write_bytes(build(index))
+                        path.with_suffix(".part").replace(path)
+    except OSError as error:
+        raise ProviderError(
+            f"Could not write the model to {folder} ({error.strerror}). "
+            "Make room there, or set CORPMEM_CACHE to a folder that can be written."
+        ) from error
+    return graphs
 
 
 @functools.cache
@@ -58,6 +86,19 @@ def open_tokenizer(path: Path) -> "CompiledTokenizer":
         return tokenizer.compile()
     except Exception as error:  # The library raises plain Exception.
         raise damaged(path, error) from error
+
+
+def tensor(path: Path, name: str) -> np.ndarray:
+    try:
+        with safe_open(path, "np") as weights:
+            return weights.get_tensor(name).astype(np.float32, copy=False)
+    except (SafetensorError, OSError, TypeError) as error:
+        raise damaged(path, error) from error
+
+
+def layer_norm(rows: np.ndarray, scale: np.ndarray, shift: np.ndarray, epsilon: float) -> np.ndarray:
+    centred = rows - rows.mean(axis=-1, keepdims=True)
+    return centred / np.sqrt(centred.var(axis=-1, keepdims=True) + epsilon) * scale + shift
 
 
 def encodable(text: str) -> str:
