@@ -4,6 +4,8 @@ import functools
 from collections.abc import Sequence
 from pathlib import Path
 
+from rapidfuzz import fuzz
+
 from detector.judges.base import Judgement, Pair
 from detector.judges.local import explanation
 from detector.judges.local.alignment import aligned, parallel_sentences
@@ -14,7 +16,9 @@ from foundation.providers.local.checkpoint import DEFAULT_MODEL
 from foundation.providers.local.cross_encoder import Tuning
 
 WEIGHTS = Path(__file__).with_name("weights.safetensors")
-RULES_VERSION = 1
+# Texts less alike than this are in different scripts, or hold no words; the model answers those at random.
+MIN_LIKENESS = 20
+RULES_VERSION = 2
 """Part of the judge's name: raise it when a change to this package's code may change an answer."""
 
 
@@ -53,7 +57,8 @@ class LocalJudge:
 
     def _weigh(self, texts: tuple[str, str], written: tuple[str, str]) -> Judgement:
         a, b = aligned(*texts)
-        logits = self._reader.read(a, b)
+        comparable = fuzz.partial_ratio(a.casefold(), b.casefold()) >= MIN_LIKENESS
+        logits = self._reader.read(a, b) if comparable else None
         if logits is None:
             return Judgement(kind="unrelated", score=1.0)
         differences = compare(a, b)
