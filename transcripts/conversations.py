@@ -10,6 +10,7 @@ from typing import NamedTuple
 from transcripts import limits
 from transcripts.bookmarks import Bookmark
 from transcripts.cleaning import clean
+from transcripts.delivered import without_delivered
 from transcripts.errors import StaleBookmarkError, TooLargeError
 from transcripts.redaction import redact
 from transcripts.turns import Transcript, Turn
@@ -97,7 +98,7 @@ class TurnLog:
 
     def fit(self, text: str) -> str:
         """Safe text of a turn's length. People write before and after a long paste, so its middle goes."""
-        text = safe_text(text)
+        text = safe_text(without_delivered(clean(text)))
         if len(text) <= limits.TURN_CHARACTERS:
             return text
         self._shortened_turns += 1

@@ -7,6 +7,7 @@ import re
 from dataclasses import dataclass
 
 from transcripts.conversations import Conversation, safe_text
+from transcripts.delivered import without_delivered
 from transcripts.fields import Record, as_time, text_blocks
 from transcripts.formats.machine_text import typed_words
 
@@ -51,7 +52,7 @@ class PromptQueue:
         if operation == "enqueue":
             self._enqueue(self._log.fit(text), record)
             return
-        text = safe_text(text)
+        text = safe_text(without_delivered(text))
         meant = [entry for entry in self._entries if not entry.removed and (not blocks or entry.text == text)]
         if operation == "popAll":
             for entry in meant[:1] if blocks else meant:
