@@ -74,14 +74,20 @@ def take_upload(
 
 @transaction.atomic
 def take_turns(
-    turns: Sequence[transcripts.Turn], *, user: User, hurry: bool = False, intake: UUID | None = None
+    turns: Sequence[transcripts.Turn],
+    *,
+    user: User,
+    hurry: bool = False,
+    intake: UUID | None = None,
+    read: Sequence[transcripts.Turn] = (),
 ) -> int:
     """Returns how many were new. With `hurry` someone is waiting, so old turns count as fresh work too.
 
-    Calls that share an `intake` are one import to a reviewer, who can reject it whole.
+    Calls that share an `intake` are one import to a reviewer, who can reject it whole. Where `turns` has
+    gaps, `read` has them in order with the turn before each.
     """
     locks.hold_for_transaction(f"intake {user.pk}")
-    new = forgetting.without_forgotten(_unseen(turns, user), read=turns, user=user)
+    new = forgetting.without_forgotten(_unseen(turns, user), read=read or turns, user=user)
     receipts = Receipt.objects.bulk_create(
         (Receipt(user=user, key=t.key, fingerprint=t.fingerprint, conversation=t.conversation) for t in new),
         batch_size=_TURNS_PER_QUERY,
@@ -90,6 +96,11 @@ def take_turns(
     kept = Turn.objects.bulk_create(map(keeping, new, receipts), batch_size=_TURNS_PER_QUERY)
     queue_extraction(kept, hurry=hurry)
     return len(kept)
+
+
+def lacking(turns: Sequence[transcripts.Turn], *, user: User) -> list[transcripts.Turn]:
+    """Those that `take_turns` would keep. Only their digests and conversations are looked at."""
+    return forgetting.without_forgotten(_unseen(turns, user), read=turns, user=user)
 
 
 def queue_extraction(turns: Sequence[Turn], *, hurry: bool = False) -> None:

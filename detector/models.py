@@ -4,7 +4,7 @@ from uuid import UUID, uuid4
 from django.db import models
 
 import transcripts
-from foundation.accounts.models import User
+from foundation.accounts.models import ApiToken, User
 
 
 class Forgotten(models.TextChoices):
@@ -91,3 +91,33 @@ class ReadingPosition(models.Model):
 
     def __str__(self) -> str:
         return f"Position in {self.path_digest}"
+
+
+class Laptop(models.Model):
+    """A machine that ran `connect`. It goes with its token."""
+
+    id = models.UUIDField(primary_key=True, default=uuid4)
+    token = models.ForeignKey(ApiToken, on_delete=models.CASCADE, related_name="+", db_index=False)
+    name = models.CharField(max_length=100)
+    heard_at = models.DateTimeField()
+    is_dismissed = models.BooleanField(default=False, help_text="The warning that it has gone silent.")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(name="one_laptop_per_name", fields=["token", "name"])]
+
+    def __str__(self) -> str:
+        return f"Laptop {self.pk}"
+
+
+class LaptopAnswer(models.Model):
+    """What a person answered in the browser when a laptop asked to connect."""
+
+    digest = models.CharField(max_length=32, primary_key=True, help_text="Of the laptop's device code.")
+    user = models.ForeignKey(User, on_delete=models.CASCADE, related_name="+")
+    machine = models.CharField(max_length=100)
+    is_confirmed = models.BooleanField()
+    is_collected = models.BooleanField(default=False)
+    answered_at = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return f"Answer of {self.user_id}"

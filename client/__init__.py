@@ -1,0 +1,1 @@
+"""The laptop's side: connect, push and pull. Needs only `transcripts` and the standard library."""

@@ -1,0 +1,63 @@
+import json
+
+from client import pushing
+from detector.models import Forgotten, Receipt, Turn
+from tests.support.database import tables_holding
+from tests.transcripts import builders
+
+
+def stored():
+    return sorted(Turn.objects.values_list("text", flat=True))
+
+
+def test_only_new_redacted_turns_of_chosen_projects_leave(laptop, url, cast, monkeypatch):
+    secret = "ghp_" + builders.made_up(36)
+    laptop.use(url, cast.author.token)
+    laptop.converse("one", f"Use {secret} here.")
+    (laptop.project / "CLAUDE.local.md").write_text("- Depots close at six.\n")
+    private = laptop.converse("two", "My diary.", project="diary")
+    (laptop.codex / "sessions").mkdir(parents=True)
+    header = builders.codex_header(
+        cwd="/gone/copy", git={"repository_url": "git@example.com:a/depot-tools.git"}
+    )
+    rollout = builders.lines(header, builders.codex_event("user_message", "From Codex."))
+    (laptop.codex / "sessions" / "rollout.jsonl").write_bytes(rollout)
+
+    def preview():
+        lines = laptop.run("push", "--project", "depot-tools", "--dry-run").out.splitlines()
+        return sorted(json.loads(line)["text"] for line in lines)
+
+    expected = ["Depots close at six.", "From Codex.", "Use [REDACTED] here."]
+    assert preview() == expected and stored() == []
+    assert "Sent 3 of 3 turns" in laptop.run("push", "--project", "depot-tools").out
+    assert stored() == expected
+
+    laptop.converse("one", f"Use {secret} here.", "Done.", "Second.", "Done again.", "Third.")
+    assert preview() == ["Second.", "Third."]
+    monkeypatch.setattr(pushing, "TURNS_PER_REQUEST", 1)
+    assert "Sent 2 of 5 turns" in laptop.run("push", "--project", "depot-tools").out
+    assert Turn.objects.values("intake").distinct().count() == 2
+
+    given = laptop.run("push", "missing.jsonl", private)
+    assert given.code == 1 and "missing.jsonl: The file does not exist" in given.err
+    assert "My diary." in stored()
+
+
+def test_what_was_forgotten_does_not_return(laptop, url, cast):
+    laptop.use(url, cast.author.token)
+    talk = ("Zephyr closes in March.", "Noted: Zephyr.", "Invoices go out on the 3rd.")
+    laptop.run("push", laptop.converse("one", talk[0]))
+    Turn.objects.all().delete()
+    Receipt.objects.update(forgotten=Forgotten.TURN)
+
+    assert laptop.run("push", laptop.converse("a fork", *talk)).code == 0
+    assert stored() == [talk[2]] and tables_holding("Zephyr") == []
+
+    Receipt.objects.filter(conversation="a fork").update(forgotten=Forgotten.CONVERSATION)
+    assert laptop.run("push", "--dry-run", laptop.converse("a fork", *talk, "Yes.", "More.")).out == ""
+
+
+def test_dry_run_needs_no_server(laptop):
+    result = laptop.run("push", "--dry-run", laptop.converse("one", "Grüße \x1b[2J\u202e"))
+    assert result.code == 0 and json.loads(result.out)["text"] == "Grüße \x1b[2J\u202e"
+    assert result.out.strip().isprintable()
