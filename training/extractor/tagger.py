@@ -111,6 +111,7 @@ def _turns(written: list[Row], real: list[Row]) -> list[Row]:
         *(variations.spliced(random.choice(hosts), fact) for fact in _some(technical, 130)),
         *(variations.spliced_negative(random.choice(hosts), row) for row in _some(plain, 120)),
         *(variations.stated(fact) for fact in _some(facts, 150)),
+        *(variations.withdrawn(row) for row in _some(single, 40)),
         *(variations.joined(row, random.choice(facts)) for row in _some(single, 70)),
         *(row for fact in _some(facts, 150) if (row := variations.leaning(fact, random.choice(facts)))),
     ]
@@ -123,7 +124,7 @@ def _follow_ups(written: list[Row], real: list[Row]) -> list[Row]:
         *(row for row in written if row.after),
         *(
             replace(row, after=variations.phrase("retractions"), taken_back=True)
-            for row in _some(stating, 60)
+            for row in _some(stating, 90)
         ),
         *(replace(row, after=variations.phrase("changes_of_plan")) for row in _some(stating, 30)),
         *(replace(row, after=random.choice(others).text) for row in _some(stating, 130)),

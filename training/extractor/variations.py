@@ -67,6 +67,13 @@ def stated(fact: Fact) -> Row:
     )
 
 
+def withdrawn(row: Row) -> Row:
+    """Stated and taken back in one turn."""
+    return replace(
+        row, text=f"{row.text.rstrip('.')}{random.choice(['. ', '... '])}{phrase('retractions')}", facts=()
+    )
+
+
 def joined(first: Row, fact: Fact) -> Row:
     """A second fact after the turn's own."""
     quote = substance(fact.quote) or fact.quote

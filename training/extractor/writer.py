@@ -21,7 +21,7 @@ from training.extractor import variations
 from training.extractor.rows import Fact, Row
 from training.tunable import MATMUL_TYPE
 
-EPOCHS = 5
+EPOCHS = 3
 RANK = 8
 MIN_GLUE_USES = 3
 

@@ -13,6 +13,7 @@ from detector.extractors.local.notes import requested_notes
 from detector.extractors.local.prompts import exchange_around
 from detector.extractors.local.spans import DOMAINS, Span
 from detector.extractors.local.tagger import Tagger
+from detector.extractors.local.words import meaning
 from detector.extractors.local.writer import write
 from foundation.providers.local.checkpoint import DEFAULT_MODEL
 from foundation.providers.local.embedder import LocalEmbedder
@@ -21,10 +22,15 @@ from transcripts.turns import Turn
 WEIGHTS = Path(__file__).parent
 
 # Logits, chosen from the table that `python -m training extractor` prints.
-SURE_FROM = 0.0
-UNSURE_FROM = -1.5
+SURE_FROM = 0.5
+UNSURE_FROM = -1.2
 # People keep a notes file for lasting things, so a line in one needs less to show for itself.
 NOTES_FILE_BONUS = 2.5
+# An item that is mostly the writer's words, and a turn's second item, are more often junk.
+FRAGMENT_PENALTY = 1.5
+RUNNER_UP_PENALTY = 2.0
+# The tagger takes "No, margin excludes freight" for general knowledge unless it sees the claim that is denied.
+PLAIN_CORRECTION_BONUS, CLAIM_IN_SIGHT_BONUS = 4.0, 1.5
 MAX_TAGGED_PER_TURN = 8
 
 
@@ -63,14 +69,14 @@ class LocalExtractor:
         notes = [
             self._tagger.describe(turn.assistant_before, turn.text, *at) for at in requested_notes(turn.text)
         ]
-        bonus = NOTES_FILE_BONUS if _is_from_notes_file(turn) else 0
         tagged = [
-            replace(span, logit=span.logit + bonus)
+            replace(span, logit=span.logit + _allowance(span, turn))
             for span in self._tagger.candidates(turn.assistant_before, turn.text)
-            if span.logit + bonus >= UNSURE_FROM
-            and not any(span.start < note.end and note.start < span.end for note in notes)
+            if not any(span.start < note.end and note.start < span.end for note in notes)
         ]
-        likeliest = sorted(tagged, key=lambda span: -span.logit)[:MAX_TAGGED_PER_TURN]
+        ranked = sorted(tagged, key=lambda span: -span.logit)[:MAX_TAGGED_PER_TURN]
+        ranked[1:] = [replace(span, logit=span.logit - RUNNER_UP_PENALTY) for span in ranked[1:]]
+        likeliest = [span for span in ranked if span.logit >= UNSURE_FROM]
         return sorted(notes + likeliest, key=lambda span: span.start)
 
     def _is_taken_back(self, turn: Turn, following: Sequence[Turn]) -> bool:
@@ -105,6 +111,20 @@ class LocalExtractor:
 
 def _is_from_notes_file(turn: Turn) -> bool:
     return turn.format == "claude_local_md"
+
+
+def _allowance(span: Span, turn: Turn) -> float:
+    """What the form of a statement adds to the tagger's logit."""
+    said = statements.substance(turn.text[span.start : span.end])
+    if _is_from_notes_file(turn):
+        return NOTES_FILE_BONUS
+    if span.leans and span.detection_type != "confirmation" and len(said.split()) < 5 and said.isascii():
+        return -FRAGMENT_PENALTY
+    if statements.opens_with_denial(turn.text) and statements.is_plain_claim(said):
+        is_whole_turn = said == statements.substance(turn.text[:500])
+        claim_in_sight = meaning(said) & meaning(turn.assistant_before)
+        return is_whole_turn * (CLAIM_IN_SIGHT_BONUS if claim_in_sight else PLAIN_CORRECTION_BONUS)
+    return 0
 
 
 def _typed(span: Span, turn: Turn) -> Span:

@@ -52,8 +52,14 @@ _CONTRAST = re.compile(
 _ORDER = re.compile(r"(?:always |only )?(?:use|run|ask|call|say|write|put|send|prefer)\b", re.I)
 _DANGLING = re.compile(
     r"""(?:it|its|it['’]s|they|they['’]?re|their|he|he['’]s|she|she['’]s|that['’]?s|those|these|both)\b
+    |ours\b|\d+\ \w+[.,]
     |th(?:at|is)\ (?!repo|project|company|team|app|codebase|org)""",
     re.I | re.X,
+)
+_STATING = re.compile(r"\w (?:is|are|[a-z]{3,}s) \S")
+_PERSONAL = re.compile(r"\b(?:i|my|me|you|your|let['’]?s|should|please|still|just)\b|\?", re.I)
+_POINTING = re.compile(
+    r"\b(?:those|them|(?:in|from|on) there)\b|\b(?:it|that|this|one|(?:that|this) \w+)\W*$", re.I
 )
 _LOST_APOSTROPHE = re.compile(r"(?<!\S)(do|does|did|is|are|was|has|have|should|ca|wo)nt(?= )", re.I)
 _LOST_IS = re.compile(
@@ -123,6 +129,16 @@ def dangles(statement: str) -> bool:
     if re.search(r"[ぁ-鿿]{6}", statement):
         return False
     return _DANGLING.match(statement) is not None or len(meaning(statement)) < 2 or len(terms(statement)) < 3
+
+
+def is_plain_claim(statement: str) -> bool:
+    """Of the form "X is Y": it names its subject, and is not about the speaker, the assistant or a wish."""
+    return bool(_STATING.search(statement)) and not _PERSONAL.search(statement) and not dangles(statement)
+
+
+def refers_back(statement: str) -> bool:
+    """It has a subject, and may still point at something that was said before."""
+    return _POINTING.search(statement) is not None
 
 
 def plain_title(content: str) -> str:

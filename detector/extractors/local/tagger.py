@@ -32,7 +32,7 @@ class Tagger:
             scores = passage.pooling() @ self._scores(passage.tokens)
             scores[:, spans.FACT] -= LATER_PASSAGE_PENALTY if index else 0
             found += spans.likeliest_spans(passage.words, scores)
-        return found
+        return spans.joined(found, text)
 
     def describe(self, assistant: str, text: str, start: int, end: int) -> Span:
         """The type and domain of a statement that is known to be a fact."""

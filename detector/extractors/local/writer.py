@@ -28,7 +28,7 @@ def write(generator: Generator, exchange: Exchange, *, leans: bool) -> Wording |
         generator.read(exchange) if generator.can_spell(f"{exchange.quote} {exchange.assistant}") else None
     )
     content = said
-    if exchange.context.strip() and (leans or statements.dangles(said)):
+    if exchange.context.strip() and (leans or statements.dangles(said) or statements.refers_back(said)):
         content = (draft and _generated(draft, exchange, said)) or _assembled(draft, exchange, said)
     if not terms(content):
         return None

@@ -77,6 +77,7 @@ def test_two_facts_in_a_turn_have_a_quote_each_and_leave_the_task_out(found):
     ("before", "text"),
     [
         ("", "No rush on this."),
+        ("Here is the page.", "No, the button is too big."),
         ("Here is the chart.", "Actually, make the bars green."),
         ("That leaves a few thousand.", "Exactly how many rows is that?"),
         ("Pallet counts close at 16:00.", "ok, go on"),
