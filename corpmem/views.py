@@ -1,4 +1,4 @@
-"""The health check, and the answers for what went wrong."""
+"""The health check, the API's docs, and the answers for what went wrong."""
 
 from django.contrib.auth.decorators import login_not_required
 from django.db import Error, connection
@@ -24,6 +24,12 @@ def healthz(request: HttpRequest) -> HttpResponse:
     # Django would log each 503 as an error, and this route is polled while the parts start.
     response._has_been_logged = True  # type: ignore[attr-defined]
     return response
+
+
+@login_not_required
+@require_safe
+def api_docs(request: HttpRequest) -> HttpResponse:
+    return render(request, "api_docs.html")
 
 
 def refusal(request: HttpRequest, message: str, status: int) -> HttpResponse:

@@ -66,7 +66,7 @@ def create_item(
     # Someone who gives only an end in the past is recording history, whose start they may not know.
     valid_from = valid_from or min(evidence.said_at, valid_until or evidence.said_at)
     check_window(valid_from, valid_until)
-    owner = {"personal_owner": actor} if is_personal else {}
+    owner: dict[str, Any] = {"personal_owner": actor} if is_personal else {}
     return record(evidence, project=evidence.project, valid_from=valid_from, valid_until=valid_until, **owner)
 
 
