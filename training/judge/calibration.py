@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import product
 
 import numpy as np
 import torch
@@ -12,6 +11,9 @@ from detector.judges.base import PairKind
 from detector.judges.local.checks import Differences
 from detector.judges.local.decision import Decision, evidence
 
+# Held-out pairs score alike from 0.5 to 0.8, so it is set, not fitted: above a half, so that a toss-up is
+# a contradiction, and no higher, since each step up shows more true duplicates as contradictions.
+DUPLICATE_SHARE = 0.6
 FLAGS: tuple[PairKind, ...] = ("duplicate", "contradiction")
 # The network's own odds are the starting point, and the checks must earn their weight.
 PULL_TO_NETWORK = 1.0
@@ -47,8 +49,8 @@ def screen_floors(observations: Sequence[Observation]) -> np.ndarray:
 def fit_decision(observations: Sequence[Observation]) -> Decision:
     weights = _fit_weights(observations)
     candidates = [
-        Decision(weights=weights, flag_floor=floor, duplicate_share=share)
-        for floor, share in product((0.4, 0.5, 0.6, 0.7), (0.6, 0.7, 0.8))
+        Decision(weights=weights, flag_floor=floor, duplicate_share=DUPLICATE_SHARE)
+        for floor in (0.4, 0.5, 0.6, 0.7)
     ]
     return max(candidates, key=lambda decision: _merit(outcomes(decision, observations)))
 

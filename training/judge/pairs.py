@@ -16,7 +16,7 @@ import numpy as np
 
 from detector.judges.base import PairKind
 from detector.judges.local.quantities import quantities_in
-from foundation.providers.local.embedder import LocalEmbedder
+from foundation.providers.local.embedder import MINILM, OnnxEmbedder
 from training.judge import qualifiers
 from training.judge.qualifiers import qualified
 
@@ -133,7 +133,7 @@ def neighbour_pairs(families: Sequence[Family]) -> list[tuple[float, LabelledPai
         for text in (*family.wordings, *(variant.text for variant in family.conflicts))
     ]
     texts, owners, companies = (np.array(column) for column in zip(*sentences, strict=True))
-    vectors = np.array(LocalEmbedder().embed(texts.tolist()), dtype=np.float32)
+    vectors = np.array(OnnxEmbedder(MINILM).embed(texts.tolist()), dtype=np.float32)
     cosines = vectors @ vectors.T
     cosines[owners[:, None] == owners] = 0
     cosines[(companies[:, None] != companies) & (cosines > OTHER_COMPANY_CEILING)] = 0
