@@ -28,7 +28,9 @@ def judge() -> None:
     required=True,
     help="JSON Lines of turns that people really typed, with before, text, label, quote and source.",
 )
-@click.option("--only", type=click.Choice(["tagger", "writer"]), help="Train just one of the two models.")
+@click.option(
+    "--only", type=click.Choice(["tagger", "domains", "writer"]), help="Train just one of its models."
+)
 def extractor(real_turns: Path, only: str | None) -> None:
     """Train the extractor on training/data/conversations and on real turns."""
     from detector.extractors.local.extractor import WEIGHTS

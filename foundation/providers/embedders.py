@@ -27,10 +27,10 @@ def model_of(choice: EmbedderChoice) -> str:
 def embedder_for(choice: EmbedderChoice) -> Embedder:
     if choice.provider == "local":
         from foundation.providers.local import mpnet
-        from foundation.providers.local.embedder import LocalEmbedder
+        from foundation.providers.local.embedder import OnnxEmbedder
 
         model = model_of(choice)
-        return mpnet.MpnetEmbedder(model) if mpnet.fits(model) else LocalEmbedder(model)
+        return mpnet.MpnetEmbedder(model) if mpnet.fits(model) else OnnxEmbedder(model)
 
     from foundation.providers import openai_api, voyage_api
     from foundation.providers.hosted_embedder import HostedEmbedder

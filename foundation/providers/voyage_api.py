@@ -5,7 +5,6 @@ import os
 from foundation.providers.faults import Service
 
 
-
 class VoyageEmbeddings:
     provider = "voyage"
     service = Service("Voyage", "VOYAGE_API_KEY")

@@ -1,1 +1,1 @@
-"""Trains the two models of the local extractor: the tagger that finds facts, and the writer that words them."""
+"""Trains the local extractor: the tagger that finds facts, the writer that words them, and the choice of domain."""

@@ -1,21 +1,25 @@
-"""Trains both models, and scores the tagger on the rows that were held out."""
+"""Trains the extractor's models, and scores them on the rows that were held out."""
 
 import logging
 from pathlib import Path
 
-from training.extractor import rows, tagger, validation, writer
+from training.extractor import domains, rows, tagger, validation, writer
 
 log = logging.getLogger(__name__)
 
 
 def train(real_turns: Path, folder: Path, only: str | None = None) -> None:
     written, real = rows.written_rows(), rows.real_rows(real_turns)
-    if only != "writer":
+    if only in (None, "tagger"):
         weights = folder / "tagger.safetensors"
         tagger.train(_part(written, held_out=False), _part(real, held_out=False), weights)
         for line in validation.report(weights, _part(written, held_out=True), _part(real, held_out=True)):
             log.info(line)
-    if only != "tagger":
+    if only in (None, "domains"):
+        domains.train(
+            _part(written, held_out=False), _part(written, held_out=True), folder / "domains.safetensors"
+        )
+    if only in (None, "writer"):
         writer.train(_part(written, held_out=False), folder / "writer.safetensors")
 
 

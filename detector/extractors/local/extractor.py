@@ -7,7 +7,7 @@ from pathlib import Path
 
 from detector.extractors.base import Finding
 from detector.extractors.local import statements, t5
-from detector.extractors.local.domains import choose_domain
+from detector.extractors.local.domains import choose_domain, embedder
 from detector.extractors.local.generator import Generator
 from detector.extractors.local.notes import requested_notes
 from detector.extractors.local.prompts import exchange_around
@@ -16,7 +16,6 @@ from detector.extractors.local.tagger import Tagger
 from detector.extractors.local.words import meaning
 from detector.extractors.local.writer import write
 from foundation.providers.local.checkpoint import DEFAULT_MODEL
-from foundation.providers.local.embedder import LocalEmbedder
 from transcripts.turns import Turn
 
 WEIGHTS = Path(__file__).parent
@@ -47,12 +46,13 @@ class LocalExtractor:
         writer_model = str(writer_copy) if writer_copy.is_dir() else t5.DEFAULT_MODEL
         self._tagger = Tagger(model, weights / "tagger.safetensors")
         self._generator = Generator(writer_model, weights / "writer.safetensors")
-        self._embedder = LocalEmbedder()
+        self._domain_weights = weights / "domains.safetensors"
 
     def prepare(self) -> None:
         """Download and build the models, and load none."""
         self._tagger.prepare()
         self._generator.prepare()
+        embedder().prepare()
 
     def extract(self, turns: Sequence[Turn], *, domains: Sequence[str] = DOMAINS) -> list[Finding]:
         findings: dict[tuple[int, str], Finding] = {}
@@ -103,7 +103,7 @@ class LocalExtractor:
             content=wording.content,
             detection_type=span.detection_type,
             user_quote=exchange.quote,
-            domain=choose_domain(domains, span.domain_logits, wording.content, self._embedder),
+            domain=choose_domain(domains, span.domain_logits, wording.content, self._domain_weights),
             sureness=1 / (1 + math.exp(-span.logit)),
             sure=math.isinf(span.logit) or (span.logit >= SURE_FROM and wording.stands_alone),
         )

@@ -1,7 +1,5 @@
 """Sentence embeddings on this machine, from a mean-pooled model that has an ONNX export."""
 
-import functools
-import json
 import threading
 from collections.abc import Sequence
 from itertools import groupby
@@ -15,8 +13,7 @@ from foundation.providers.local.hub import model_file
 if TYPE_CHECKING:
     from onnxruntime import InferenceSession
 
-DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
-DEFAULT_DIMENSIONS = 384
+MINILM = "Xenova/all-MiniLM-L6-v2"
 MAX_TOKENS = 256
 TOKENS_PER_BATCH = 1024
 
@@ -25,24 +22,13 @@ CONFIG, TOKENIZER, GRAPH = "config.json", "tokenizer.json", "onnx/model.onnx"
 E5_PREFIXES = {"document": "passage: ", "query": "query: "}
 
 
-class LocalEmbedder:
+class OnnxEmbedder:
     """Cheap to construct; the model is loaded on first use. Threads may share an instance."""
 
-    def __init__(self, model: str = DEFAULT_MODEL) -> None:
-        self.name = f"local:{model}"
+    def __init__(self, model: str) -> None:
         self._model = model
         self._loading = threading.Lock()
         self._session: InferenceSession | None = None
-
-    @functools.cached_property
-    def dimensions(self) -> int:
-        if self._model == DEFAULT_MODEL:
-            return DEFAULT_DIMENSIONS
-        path = model_file(self._model, CONFIG)
-        try:
-            return int(json.loads(path.read_bytes())["hidden_size"])
-        except (ValueError, KeyError, TypeError) as error:
-            raise runtime.damaged(path, error) from error
 
     def prepare(self) -> None:
         """Download what is missing, and load nothing."""

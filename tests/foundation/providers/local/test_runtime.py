@@ -34,8 +34,8 @@ def test_constructing_the_models_loads_no_runtime_and_turns_its_telemetry_off():
     script = """
 import os, sys
 from detector.judges.local import LocalJudge
-from foundation.providers.local.embedder import LocalEmbedder
-LocalJudge(), LocalEmbedder().dimensions
+from detector.extractors.local import LocalExtractor
+LocalJudge(), LocalExtractor()
 print(os.environ["ORT_DISABLE_TELEMETRY"], {"onnx", "onnxruntime", "huggingface_hub"} & set(sys.modules))
 """
     output = subprocess.check_output(
