@@ -29,6 +29,7 @@ def pytest_configure(config):
     os.environ.update(
         CORPMEM_HOME=str(home), CORPMEM_SECRET_KEY="tests", DJANGO_SETTINGS_MODULE="corpmem.settings"
     )
+    os.environ["CORPMEM_MODEL_THREADS"] = "1"  # the other cores run tests too
     django.setup()
 
 

@@ -126,7 +126,7 @@ def _merge(decision: Decision, kind: str, items: Sequence[Item], *, title: str, 
 def _pool(decision: Decision, kept: Item, others: Sequence[Item]) -> None:
     for other in others:
         kept.audience = _narrower(kept.audience, other.audience)
-        kept.sensitivity = max(kept.sensitivity, other.sensitivity, key=Sensitivity.values.index)
+        kept.sensitivity = Sensitivity.stricter(kept.sensitivity, other.sensitivity)
         if other.status == Status.MANDATORY:
             kept.status = Status.MANDATORY  # a mandate ends only by being revoked
         lifecycle.copy_evidence(other.evidence.all(), kept, added_by=decision.entry)

@@ -9,7 +9,7 @@ from foundation.errors import Forbidden
 from memory import changes, lifecycle, lookup, wording
 from memory.actions import stating
 from memory.changes import Decision
-from memory.models import AuditEntry, Evidence, Item, Relation, SourceType, Status
+from memory.models import AuditEntry, Evidence, Item, Relation, Sensitivity, SourceType, Status
 
 
 def set_personal(*, actor: User, item_id: str, is_personal: bool) -> Item:
@@ -109,7 +109,7 @@ def _share(decision: Decision, item: Item, actor: User) -> Item:
 
 def twin_on_sharing(item: Item) -> Item | None:
     """The item that a personal one turns out to restate, and joins instead of waiting beside it."""
-    if item.status != Status.PENDING:
+    if item.status != Status.PENDING or item.audience:
         return None
     said = spoken(item)[0]
     said.project = item.project or said.project  # its owner may have given it another scope
@@ -132,6 +132,7 @@ def _absorb_pending_twin(decision: Decision, item: Item) -> None:
 
 def _fold(decision: Decision, item: Item, *, into: Item) -> Item:
     into = decision.touch(into)
+    into.sensitivity = Sensitivity.stricter(into.sensitivity, item.sensitivity)
     lifecycle.copy_evidence(item.evidence.all(), into)
     decision.forget(item)
     item.delete()

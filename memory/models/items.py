@@ -26,10 +26,12 @@ class Status(models.TextChoices):
 
 
 class Sensitivity(models.TextChoices):
-    """From the least strict to the strictest."""
-
     INTERNAL = "internal"
     RESTRICTED = "restricted"
+
+    @classmethod
+    def stricter(cls, one: str, other: str) -> str:
+        return max(one, other, key=cls.values.index)
 
 
 SAMPLE_SHARE = 0.1

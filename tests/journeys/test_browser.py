@@ -76,6 +76,8 @@ def test_pages_are_accessible_and_fit_the_screen(instance, page, admin, scheme, 
             "/admin/audit",
             "/admin/calibration",
             "/admin/people",
+            "/admin/groups",
+            "/connect",
         ),
         *(f"/review?tab={tab}" for tab in ("due", "duplicates", "contradictions", "pending")),
     ]

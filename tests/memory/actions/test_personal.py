@@ -92,6 +92,15 @@ def test_flag_splits_off_ones_evidence_and_sharing_joins_it_again(cast):
     assert Item.objects.get().evidence_count == 2
 
 
+def test_sharing_again_never_moves_a_quote_to_a_wider_audience(cast):
+    item = cast.author.says(SECRET)
+    limit(item, audience=["legal"])
+    mark(cast.author, item)
+    cast.admin.decides("approve", open_to_all := cast.colleague.says(SECRET))
+    mark(cast.author, item, False)
+    assert cast.author.email not in everything_about(cast.outsider, open_to_all)
+
+
 def test_wording_that_was_the_flaggers_alone_is_replaced(cast):
     kept, pooled = cast.author.says(SECRET), cast.colleague.says("Our biggest contract renews each March.")
     pair = flag("duplicate", kept, pooled, "Both speak of Zephyr.")

@@ -143,7 +143,12 @@ def test_pages_and_counting(cast, monkeypatch):
         return {name: value for name, value in cast.outsider.get(**query).json().items() if name != "items"}
 
     assert envelope(page=2, per_page=2) == {
-        "count": 2, "page": 2, "per_page": 2, "has_more": True, "total_count": 5, "total_known": True
+        "count": 2,
+        "page": 2,
+        "per_page": 2,
+        "has_more": True,
+        "total_count": 5,
+        "total_known": True,
     }
     assert envelope(per_page=999)["per_page"] == 200
     monkeypatch.setattr(paging, "COUNT_LIMIT", 3)
