@@ -142,7 +142,7 @@ def _store(pairs: Sequence[Candidate], verdicts: dict[tuple[Any, ...], Verdict])
 def _flag(one: Item, other: Item, verdict: Verdict) -> bool:
     if verdict.kind not in RelationKind.values or not (one.is_live and other.is_live):
         return False
-    if (one.project and other.project and one.project != other.project) or _in_different_periods(one, other):
+    if not lifecycle.can_conflict(one, other):
         return False
     digest = lifecycle.pair_digest(one, other)
     # A pair that a person has resolved returns only if its text changes.
@@ -160,10 +160,6 @@ def _flag(one: Item, other: Item, verdict: Verdict) -> bool:
     )
     Relation.objects.bulk_create([relation], ignore_conflicts=True)
     return True
-
-
-def _in_different_periods(one: Item, other: Item) -> bool:
-    return any(a.valid_until and a.valid_until <= b.valid_from for a, b in ((one, other), (other, one)))
 
 
 def _key(pair: Candidate) -> tuple[Any, ...]:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from functools import partial
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 from uuid import UUID, uuid4
 
 from django.db import transaction
@@ -42,7 +42,10 @@ def take_file(
     path: Path, *, user: User, since: datetime | None = None, hurry: bool = False, intake: UUID | None = None
 ) -> FileReport:
     """A file that has grown is read from where the last call stopped."""
-    place = {"user": user, "path_digest": hashlib.sha256(os.fsencode(path.resolve())).hexdigest()}
+    place: dict[str, Any] = {
+        "user": user,
+        "path_digest": hashlib.sha256(os.fsencode(path.resolve())).hexdigest(),
+    }
     position = ReadingPosition.objects.filter(**place).first()
     bookmark = transcripts.Bookmark.from_dict(position.bookmark) if position else None
     name = transcripts.clean(str(path))

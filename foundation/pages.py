@@ -28,7 +28,8 @@ def checked(shape: type[serializers.Serializer[Any]], data: Mapping[str, Any]) -
     try:
         return api.validated(shape, data)
     except serializers.ValidationError as error:
-        field, faults = next(iter(dict(error.detail).items()))  # type: ignore[arg-type]
+        by_field: Any = error.detail
+        field, faults = next(iter(by_field.items()))
         fault = faults[0] if isinstance(faults, list) else "This value is not valid."
         raise InvalidInput(field, f"{field.replace('_', ' ').capitalize()}: {fault}") from None
 

@@ -64,9 +64,19 @@ def close_window(item: Item, at: datetime) -> None:
     item.valid_until = max(item.valid_from, min(at, item.valid_until or at))
 
 
-def close_pairs(item: Item, entry: AuditEntry) -> None:
+def can_conflict(one: Item, other: Item) -> bool:
+    """Items of two different projects, or of two different periods, are about different things."""
+    if one.project and other.project and one.project != other.project:
+        return False
+    return not any(a.valid_until and a.valid_until <= b.valid_from for a, b in ((one, other), (other, one)))
+
+
+def close_pairs(item: Item, entry: AuditEntry, *, unless_they_can_conflict: bool = False) -> None:
     """Its open pairs have nothing left to decide. Their other items get a fresh look at their candidates."""
     pairs = Relation.objects.involving(item).open()
+    if unless_they_can_conflict:
+        rivals = ((p.pk, p.item_b if p.item_a_id == item.pk else p.item_a) for p in pairs.all())
+        pairs = pairs.exclude(pk__in=[pk for pk, rival in rivals if can_conflict(item, rival)])
     survivors = {pk for pair in pairs.values_list("item_a", "item_b") for pk in pair} - {item.pk}
     pairs.update(status=RelationStatus.CLOSED, settled_by=entry)
     Item.objects.filter(pk__in=survivors).update(is_checked=False)

@@ -1,5 +1,7 @@
 """The pages on which anyone reads, proposes and votes."""
 
+from dataclasses import replace
+
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
@@ -19,7 +21,7 @@ PER_PAGE = 25
 def browse(request: HttpRequest) -> HttpResponse:
     viewer = caller(request)
     query = pages.checked(shapes.ListQuery, {"per_page": PER_PAGE} | pages.filled(request.GET.dict()))
-    asked = listing.Listing(**query | {"exclude_personal": True})
+    asked = replace(listing.Listing(**query), exclude_personal=True)
     found = listing.find_items(viewer, asked)
     context = {
         "asked": asked,

@@ -10,7 +10,7 @@ from uuid import UUID
 
 from django.contrib.postgres.expressions import ArraySubquery
 from django.db import transaction
-from django.db.models import Case, Exists, OuterRef, QuerySet, Subquery, When
+from django.db.models import Case, Exists, OuterRef, Q, QuerySet, Subquery, When
 from django.db.models.functions import JSONObject
 
 from foundation.accounts.models import User
@@ -130,7 +130,7 @@ def quotes(viewer: User, items: Sequence[Item]) -> dict[UUID, list[Quote]]:
         or row.item_id in reviewed
         or by_id[row.item_id].approved_at
     ]
-    kept_private = _personal_quotes(rows)
+    kept_private = _withheld_quotes(viewer, rows)
     found = defaultdict(list)
     for row in rows:
         is_own = row.user_id == viewer.pk
@@ -148,6 +148,10 @@ def history(viewer: User, item: Item) -> list[Event]:
     if item.personal_owner_id != viewer.pk:
         # That someone took their words back is their own business.
         entries = entries.exclude(entry__action__in=_PERSONAL_ACTIONS)
+    if not viewer.is_admin and not item.is_reviewable_by(viewer):
+        # Who worded it before approval is as private as whose evidence it had then.
+        early_edit = Q(entry__action=AuditEntry.Action.EDIT, after__approved_at=None)
+        entries = entries.exclude(early_edit & ~Q(entry__actor=viewer))
     sees_reasons = item.is_reviewable_by(viewer) or item.evidence.filter(user=viewer).exists()
     return [
         Event(
@@ -163,10 +167,13 @@ def history(viewer: User, item: Item) -> list[Event]:
     ]
 
 
-def _personal_quotes(rows: Sequence[Evidence]) -> dict[tuple[UUID, str], list[str]]:
-    """What the speakers of these rows marked personal, by speaker and conversation."""
+def _withheld_quotes(viewer: User, rows: Sequence[Evidence]) -> dict[tuple[UUID, str], list[str]]:
+    """What else the speakers of these rows said that is not for this viewer, by speaker and conversation."""
+    hidden = Q(item__personal_owner__isnull=False)
+    if viewer.is_reviewer and not viewer.is_admin:
+        hidden |= ~Q(Exists(Item.objects.visible_to(viewer).filter(pk=OuterRef("item"))))
     personal = Evidence.objects.filter(
-        item__personal_owner__isnull=False,
+        hidden,
         user__in={row.user_id for row in rows},
         source_ref__in={row.source_ref for row in rows},
     ).exclude(source_type__in=[SourceType.MANUAL, SourceType.ADMIN_MANDATE])

@@ -113,7 +113,7 @@ def nearest(
     if space.dimensions is None:
         return []
     distances = _distances(embedding, space).filter(item__in=among.values("pk"))
-    rows = list(distances.order_by("distance")[:limit])
+    rows = list(distances.order_by(F("distance"))[:limit])
     if len(rows) < limit:
         # The index gives up after a fixed number of rows, and may not reach all of them. So few pass this
         # filter that an exact scan is cheap; ordering by a sum keeps the index out of it.

@@ -9,7 +9,7 @@ from foundation.errors import Forbidden, InvalidInput
 from governance.actions import access
 from memory import changes, lifecycle, lookup, wording
 from memory.actions import personal, stating
-from memory.models import AuditEntry, Item, Sensitivity, Status
+from memory.models import AuditEntry, Item, Sensitivity, SourceType, Status
 
 CONTRIBUTOR_FIELDS = {"title", "content", "domain", "project", "valid_from", "valid_until"}
 REVIEWER_FIELDS = CONTRIBUTOR_FIELDS | {"audience", "sensitivity"}
@@ -54,9 +54,10 @@ def apply_edit(decision: changes.Decision, item: Item, changed: Mapping[str, Any
     for name in changed.keys() - {"title", "content"}:
         setattr(item, name, changed[name])
     stating.check_window(item.valid_from, item.valid_until)
-    if changed.keys() & {"content", "project", "valid_from", "valid_until"}:
-        # The check that follows flags again those that still stand.
-        lifecycle.close_pairs(item, decision.entry)
+    # New words make new pairs: the check that follows flags again those that still stand.
+    lifecycle.close_pairs(item, decision.entry, unless_they_can_conflict="content" not in changed)
+    if changed.keys() & {"audience", "sensitivity"}:
+        _limit_pooled_wordings(decision, item)
     if changed.keys() & {"title", "content"}:
         lifecycle.reword(
             item, title=changed.get("title", item.title), content=changed.get("content", item.content)
@@ -64,6 +65,25 @@ def apply_edit(decision: changes.Decision, item: Item, changed: Mapping[str, Any
     else:
         item.revision += 1
         lifecycle.recheck(item)
+    if item.is_personal:
+        _forget_earlier_words(item)
+
+
+def _limit_pooled_wordings(decision: changes.Decision, item: Item) -> None:
+    """The duplicates that it superseded say the same, and remain readable as history."""
+    pooled = Item.objects.shared().filter(
+        status=Status.SUPERSEDED, evidence__origin__in=item.evidence.values("origin")
+    )
+    for wording_of_it in map(decision.touch, pooled.distinct()):
+        wording_of_it.audience, wording_of_it.sensitivity = item.audience, item.sensitivity
+
+
+def _forget_earlier_words(item: Item) -> None:
+    """What its owner takes out of a personal item must not come to light when it is shared."""
+    item.versions.exclude(revision=item.text_revision).delete()
+    added_by_hand = item.evidence.filter(source_type=SourceType.MANUAL)
+    added_by_hand.update(title=item.title, content=item.content, user_quote=item.content)
+    item.source_digest = item.content_digest if added_by_hand else item.source_digest
 
 
 def _checked(name: str, value: Any, item: Item) -> Any:

@@ -103,6 +103,7 @@ def _merge(decision: Decision, kind: str, items: Sequence[Item], *, title: str, 
     """The reviewer's wording becomes a new item, so that each of the old ones stays what it was."""
     first = min(items, key=lambda item: item.first_said_at)
     starts: list[datetime] = [item.valid_from for item in items]
+    ends = [item.valid_until for item in items if item.valid_until]
     merged = lifecycle.new_item(
         personal.spoken(first)[0],
         title=wording.checked_title(title),
@@ -110,6 +111,7 @@ def _merge(decision: Decision, kind: str, items: Sequence[Item], *, title: str, 
         domain=first.domain,
         project=max(item.project for item in items) if all(item.project for item in items) else "",
         valid_from=min(starts) if kind == RelationKind.DUPLICATE else max(starts),
+        valid_until=max(ends) if len(ends) == len(items) else None,
         status=Status.APPROVED,
         approved_at=decision.now,
         reviewed_at=decision.now,

@@ -11,7 +11,7 @@ from foundation.errors import Conflict
 from governance.actions import access
 from memory import changes, lifecycle, lookup
 from memory.changes import Decision
-from memory.models import AuditChange, AuditEntry, Item, Relation, RelationStatus
+from memory.models import AuditChange, AuditEntry, Evidence, Item, Relation, RelationStatus
 
 Action = AuditEntry.Action
 UNDOABLE = [
@@ -66,7 +66,7 @@ def _refuse_if_built_on(entry: AuditEntry, made: list[AuditChange]) -> None:
         raise Conflict(f"It has been undone already: {access.who_did(entry.undone_by)}.")
     if entry.action not in UNDOABLE:
         raise Conflict("Only a decision on items can be undone here.")
-    items = [change.item for change in made if change.item and not change.item.is_personal]
+    items = [change.item for change in made if change.item and not _is_private(change)]
     later = AuditEntry.objects.filter(
         changes__item__in=items, created_at__gt=entry.created_at, undone_by=None
     )
@@ -77,9 +77,16 @@ def _refuse_if_built_on(entry: AuditEntry, made: list[AuditChange]) -> None:
         )
     if newest := later.first():
         raise Conflict(f"A later decision builds on it: {access.who_did(newest)}. Undo that one first.")
+    reworded = [c.item for c in made if c.before and c.before["text_revision"] != c.after["text_revision"]]
+    if Evidence.objects.filter(item__in=reworded, created_at__gt=entry.created_at).exists():
+        raise Conflict("Someone has stated the item in its new words since. Edit it again instead.")
     for item in (change.item for change in made if change.item and change.before is None):
         if item.evidence.exclude(added_by=entry).exists() or item.ballots.exists() or item.reports.exists():
             raise Conflict("The merged item has had new evidence, votes or reports since. Revoke it instead.")
+
+
+def _is_private(change: AuditChange) -> bool:
+    return bool(change.after["personal_owner_id"] or (change.item and change.item.is_personal))
 
 
 def _restore(decision: Decision, item: Item, before: dict[str, Any], after: dict[str, Any]) -> Item:

@@ -32,7 +32,7 @@ def decide(
     with changes.deciding(Action(action), actor=actor, reason=reason) as decision:
         items = access.items_to_decide(actor, item_ids, revisions)
         for item in items:
-            if item.status not in rule.starts_from:
+            if not applies_to(action, item):
                 raise access.already_decided(item)
         for item in items:
             rule.apply(decision, decision.touch(item))
@@ -40,6 +40,8 @@ def decide(
 
 
 def applies_to(action: str, item: Item) -> bool:
+    if action == Action.REVOKE and item.awaits_successor:
+        return True
     return item.status in _RULES[action].starts_from
 
 

@@ -19,7 +19,7 @@ from memory.models import AuditEntry, Item, RelationKind
 
 
 class ItemDetail(memory_views.ItemDetail):
-    @extend_schema(request=shapes.Edit, responses=ItemSerializer)
+    @extend_schema(request=shapes.Edit, responses={200: ItemSerializer, 204: None})
     def patch(self, request: Request, item_id: str) -> Response:
         """Edit: a reviewer any item of their domains, a contributor a pending item that is theirs alone."""
         fields = api.validated(shapes.Edit, request.data)
@@ -27,6 +27,8 @@ class ItemDetail(memory_views.ItemDetail):
         editing.edit_item(
             actor=caller(request), item_id=item_id, fields=fields, revision=revision, reason=reason
         )
+        if not Item.objects.visible_to(caller(request), personal=True).filter(pk=item_id).exists():
+            return Response(status=204)  # the edit took it out of this reviewer's sight
         return memory_views.item_response(request, item_id)
 
 

@@ -10,6 +10,7 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.template.defaultfilters import pluralize
+from django.urls import reverse
 from django.views.decorators.http import require_POST
 from django_htmx.http import reselect, reswap, retarget
 from rest_framework import serializers
@@ -138,6 +139,8 @@ def edit(request: HttpRequest, item_id: str) -> HttpResponse:
         # The form stays open with the edit in it. With this revision, saving again is a choice made knowingly.
         detail = f"{conflict} It now reads: “{item.content}” Save again to replace that."
         return JsonResponse({"detail": detail, "revision": item.revision}, status=409)
+    if not Item.objects.visible_to(actor, personal=True).filter(pk=item.pk).exists():
+        return pages.go_back(request, "Saved. It is now for other reviewers.", to=reverse("review"))
     if entry is None:
         return pages.go_back(request, "Nothing was changed.", level=messages.INFO)
     if fields.keys() == {"project"}:

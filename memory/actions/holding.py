@@ -1,6 +1,6 @@
 """The optional hold: what is found in someone's conversations stays personal for some hours first."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.utils import timezone
 
@@ -20,6 +20,12 @@ def hours_for(user: User) -> int:
     return config.current().hold_hours if own is None else own
 
 
+def end_of_hold(user: User) -> datetime | None:
+    """For something of theirs that is found now."""
+    hours = hours_for(user)
+    return timezone.now() + timedelta(hours=hours) if hours else None
+
+
 def set_hold(*, actor: User, hours: int) -> None:
     if not 0 <= hours <= MAX_HOURS:
         raise InvalidInput("hours", f"A hold lasts between 0 and {MAX_HOURS} hours.")
@@ -28,8 +34,7 @@ def set_hold(*, actor: User, hours: int) -> None:
 
 def record_found(evidence: Evidence) -> stating.Recorded:
     """For what an extractor found, which its speaker has not yet seen."""
-    if hours := hours_for(evidence.user):
-        until = timezone.now() + timedelta(hours=hours)
+    if until := end_of_hold(evidence.user):
         return stating.record(evidence, personal_owner=evidence.user, held_until=until)
     return stating.record(evidence)
 

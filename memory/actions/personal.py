@@ -9,7 +9,16 @@ from foundation.errors import Forbidden
 from memory import changes, lifecycle, lookup, wording
 from memory.actions import stating
 from memory.changes import Decision
-from memory.models import AuditEntry, Evidence, Item, Relation, Sensitivity, SourceType, Status
+from memory.models import (
+    AuditEntry,
+    Evidence,
+    Item,
+    Relation,
+    RelationStatus,
+    Sensitivity,
+    SourceType,
+    Status,
+)
 
 
 def set_personal(*, actor: User, item_id: str, is_personal: bool) -> Item:
@@ -56,22 +65,30 @@ def pass_on(
     title = heir.title if title_was_theirs or not said_the_same else item.title
 
     lifecycle.credit(item, heir)
-    if item.project not in ("", *(row.project for row in staying)):
-        item.project = heir.project
+    if item.project and item.project in {row.project for row in leaving} - {row.project for row in staying}:
+        item.project, item.revision = heir.project, item.revision + 1
+        lifecycle.close_pairs(item, decision.entry, unless_they_can_conflict=True)
+        lifecycle.recheck(item)
+    if content != item.content and item.is_in_force:
+        item.doubted_at = (
+            decision.now
+        )  # it is served in words that nobody has approved, so a reviewer should look
     if (title, content) != (item.title, item.content):
+        Relation.objects.involving(item).open().delete()
         lifecycle.reword(item, title=title, content=content)
-        mandates = item.evidence.filter(source_type=SourceType.ADMIN_MANDATE)
-        mandates.update(title=title, content=content, user_quote=content)
-        forget_explanations(item)
+    # A mandate that was pooled here repeats the words of the item that it was given to.
+    item.evidence.filter(source_type=SourceType.ADMIN_MANDATE).update(
+        title=title, content=content, user_quote=content
+    )
+    forget_explanations(item)
     item.versions.exclude(revision=item.text_revision).delete()
     _absorb_pending_twin(decision, item)
 
 
 def forget_explanations(item: Item) -> None:
     """A judge's explanation, a reader's note and a reviewer's reason may all repeat the item's words."""
-    Relation.objects.involving(item).open().delete()
     item.reports.update(note="")
-    Relation.objects.involving(item).update(explanation="")
+    Relation.objects.involving(item).exclude(status=RelationStatus.OPEN).update(explanation="")
     AuditEntry.objects.filter(changes__item=item).update(reason="")
 
 
@@ -82,6 +99,7 @@ def _withdraw(decision: Decision, item: Item, actor: User) -> Item:
     others = [row for row in rows if row.user_id != actor.pk]
     if not others:
         item.personal_owner = actor
+        Relation.objects.involving(item).open().delete()
         lifecycle.forget_comparisons(item)
         forget_explanations(item)
         return item
@@ -109,11 +127,11 @@ def _share(decision: Decision, item: Item, actor: User) -> Item:
 
 def twin_on_sharing(item: Item) -> Item | None:
     """The item that a personal one turns out to restate, and joins instead of waiting beside it."""
-    if item.status != Status.PENDING or item.audience:
+    if item.status != Status.PENDING:
         return None
     said = spoken(item)[0]
     said.project = item.project or said.project  # its owner may have given it another scope
-    return stating.shared_twin(item.content_digest, said)
+    return stating.shared_twin(item.content_digest, said, audience=item.audience)
 
 
 def share(item: Item) -> None:

@@ -32,7 +32,11 @@ def record(evidence: Evidence, *, lane: str | None = None, **item_fields: Any) -
         else:
             item = restated
             _date_from_first_saying(item, evidence.said_at)
-            if item.held_until and evidence.source_type == SourceType.MANUAL:
+            if (
+                item.held_until
+                and evidence.source_type == SourceType.MANUAL
+                and "held_until" not in item_fields
+            ):
                 item.held_until = None  # added by hand as personal, so it is meant to stay so
                 item.save(update_fields=["held_until"])
         lifecycle.copy_evidence([evidence], item)
@@ -50,6 +54,7 @@ def create_item(
     valid_from: datetime | None = None,
     valid_until: datetime | None = None,
     is_personal: bool = False,
+    held_until: datetime | None = None,
 ) -> Recorded:
     content = wording.checked_content(content)
     evidence = Evidence(
@@ -67,6 +72,8 @@ def create_item(
     valid_from = valid_from or min(evidence.said_at, valid_until or evidence.said_at)
     check_window(valid_from, valid_until)
     owner: dict[str, Any] = {"personal_owner": actor} if is_personal else {}
+    if held_until:
+        owner = {"personal_owner": actor, "held_until": held_until}
     return record(evidence, project=evidence.project, valid_from=valid_from, valid_until=valid_until, **owner)
 
 
@@ -95,9 +102,9 @@ def check_window(valid_from: datetime, valid_until: datetime | None) -> None:
         raise InvalidInput("valid_until", "valid_until lies before valid_from.")
 
 
-def shared_twin(digest: str, said: Evidence) -> Item | None:
+def shared_twin(digest: str, said: Evidence, *, audience: list[str]) -> Item | None:
     """The shared item that these words, from this person in this project, are more evidence for."""
-    return _shared_among(_with_words(digest), said)
+    return _shared_among(_with_words(digest, audience), said)
 
 
 def _shared_among(twins: ItemQuerySet, said: Evidence) -> Item | None:
@@ -105,15 +112,14 @@ def _shared_among(twins: ItemQuerySet, said: Evidence) -> Item | None:
     return min(shared, key=lambda item: (not item.is_in_force, item.status != Status.PENDING), default=None)
 
 
-def _with_words(digest: str) -> ItemQuerySet:
-    return Item.objects.filter(content_digest=digest).order_by("created_at").select_for_update(no_key=True)
+def _with_words(digest: str, audience: list[str]) -> ItemQuerySet:
+    twins = Item.objects.filter(content_digest=digest).order_by("created_at").select_for_update(no_key=True)
+    # Words that come with limits never become evidence for an item that is more open.
+    return twins.exclude(audience=[]).filter(audience__contained_by=audience) if audience else twins
 
 
 def _restated_item(evidence: Evidence, digest: str, item_fields: dict[str, Any]) -> Item | None:
-    twins = _with_words(digest)
-    # Words that come with limits never become evidence for an item that is more open.
-    if audience := item_fields.get("audience"):
-        twins = twins.exclude(audience=[]).filter(audience__contained_by=audience)
+    twins = _with_words(digest, item_fields.get("audience", []))
     if item_fields.get("sensitivity") == Sensitivity.RESTRICTED:
         twins = twins.filter(sensitivity=Sensitivity.RESTRICTED)
     own = twins.filter(personal_owner=evidence.user)

@@ -94,7 +94,7 @@ class EntitySerializer(serializers.ModelSerializer[Entity]):
 
 class ListQuery(PageQuery):
     search = Text(required=False, allow_blank=True, max_length=MAX_QUERY)
-    context = Text(
+    context = Text(  # type: ignore[assignment]  # DRF takes declared fields off the class
         required=False,
         max_length=MAX_QUERY,
         help_text="With `search`: comma-separated projects, domains or entities to favour, hiding no others.",

@@ -50,7 +50,7 @@ class Items(APIView):
         if not found.relevance:
             return _page_response(request, found.page)
         feedback.count_served(found.page.items[: feedback.ANSWERS_READ])
-        asked = {name: value for name, value in request.query_params.items() if "page" not in name}
+        asked = {name: str(value) for name, value in request.query_params.items() if "page" not in name}
         listing_url = links.to_listing(links.site(request), asked)
         return _page_response(request, found.page, query_relevance=found.relevance, listing_url=listing_url)
 

@@ -7,7 +7,7 @@ from pydantic import AfterValidator, BaseModel, Field
 
 from foundation.accounts.models import User
 from memory import links, listing, lookup, reading, search, wording
-from memory.actions import feedback, stating
+from memory.actions import feedback, holding, stating
 from memory.mcp import answers
 from memory.models import Item, ItemQuerySet, Sensitivity
 from transcripts import clean
@@ -103,7 +103,10 @@ class ProposeMemory(Tool):
             .first()
         ):
             return f"That is known already: {links.to_item(caller.site_url, known)}"
-        item = stating.create_item(actor=caller.user, **self.model_dump()).item
+        if Item.objects.filter(personal_owner=caller.user, content_digest=digest).exists():
+            return "Not proposed: the person has this already, and keeps it personal."
+        held_until = holding.end_of_hold(caller.user)
+        item = stating.create_item(actor=caller.user, held_until=held_until, **self.model_dump()).item
         return f"Proposed as {item.pk}. Its status is {item.status}: {links.to_item(caller.site_url, item)}"
 
 

@@ -230,6 +230,11 @@ class Item(Sourced):
         )
 
     @property
+    def awaits_successor(self) -> bool:
+        """Superseded, but served until an item that starts later does."""
+        return self.status == Status.SUPERSEDED and self.freshness != "expired"
+
+    @property
     def is_doubted(self) -> bool:
         return self.doubted_at is not None and self.doubted_at > (self.reviewed_at or self.created_at)
 

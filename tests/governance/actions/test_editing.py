@@ -55,3 +55,43 @@ def test_edit_into_the_words_of_another_pending_item_is_refused(cast):
     assert cast.admin.patch(f"{item.pk}", content="taken.").status_code == 409
     refresh(item)
     assert item.content == "Free."
+
+
+def test_switching_the_scope_closes_only_the_pairs_that_lose_their_point(cast):
+    item = cast.author.says("We deploy on Mondays.")
+    company = flag("contradiction", item, cast.approved("We deploy on Fridays."))
+    flag("contradiction", item, cast.approved("We never deploy.", domain="engineering", project="search"))
+    cast.admin.patch(f"{item.pk}", project="billing")
+    assert list(Relation.objects.open()) == [company]
+
+
+def test_narrowing_an_item_narrows_the_wordings_pooled_into_it(cast):
+    kept, pooled = cast.approved("One."), cast.colleague.says("Other.")
+    cast.admin.post(
+        f"admin/duplicate-candidates/{flag('duplicate', kept, pooled).pk}/resolve", resolution="kept_a"
+    )
+    cast.author.user.groups.create(name="legal")
+    cast.admin.patch(f"{kept.pk}", audience=["legal"])
+    assert cast.outsider.listed(status="all") == []
+
+
+def test_edit_is_not_undone_once_someone_has_stated_the_new_words(cast):
+    item = cast.approved("Returns take 14 days.")
+    cast.admin.patch(f"{item.pk}", content="Returns take 41 days.")
+    cast.colleague.says("Returns take 41 days.")
+    assert cast.admin.post(f"admin/audit/{AuditEntry.objects.get(action='edit').pk}/undo").status_code == 409
+
+
+def test_reviewer_can_hand_an_item_to_another_domain(cast):
+    item = cast.author.says("Own.", domain="finance")
+    assert cast.reviewer("finance").patch(f"{item.pk}", domain="data").status_code == 204
+
+
+def test_other_contributors_are_not_told_who_edited_before_approval(cast):
+    item = cast.author.says("Own.")
+    cast.author.patch(f"{item.pk}", content="Shared.")
+    cast.colleague.says("Shared.")
+    histories = [
+        person.get(f"{item.pk}/provenance").json()["history"] for person in (cast.author, cast.colleague)
+    ]
+    assert list(map(len, histories)) == [1, 0]

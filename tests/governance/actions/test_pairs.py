@@ -47,6 +47,21 @@ def test_loser_is_served_until_a_winner_that_starts_later_does(cast):
     assert (cast.outsider.listed(), cast.outsider.listed(as_of=starts.isoformat())) == ([OLD], [NEW])
 
 
+def test_loser_that_is_still_served_can_be_revoked(cast):
+    old, new = cast.approved(OLD, said_at=JANUARY), cast.colleague.says(NEW)
+    limit(new, valid_from=datetime.now(UTC) + timedelta(days=10))
+    resolve(cast, flag("contradiction", old, new), "kept_b")
+    cast.admin.decides("revoke", old)
+    assert cast.outsider.listed() == []
+
+
+def test_merged_item_ends_when_both_would_have(cast):
+    a, b = cast.author.says(OLD, said_at=JANUARY), cast.colleague.says(NEW, said_at=JANUARY)
+    limit(a, valid_until=JUNE), limit(b, valid_until=JUNE)
+    resolve(cast, flag("duplicate", a, b), "merged", title="T", content="Merged.")
+    assert (cast.outsider.listed(), cast.outsider.listed(as_of="2025-03-01")) == ([], ["Merged."])
+
+
 def test_duplicates_pool_evidence_under_the_stricter_limits(cast):
     kept = cast.author.says("One.", detection_type="confirmation", said_at=JUNE)
     other = cast.colleague.says("Other.", detection_type="confirmation", said_at=JANUARY)

@@ -192,3 +192,32 @@ class TestHold:
         User.objects.filter(pk=cast.author.user.pk).update(is_active=False)
         self.run_out(item)
         assert cast.admin.listed("admin/pending") == []
+
+
+def test_pooled_mandate_does_not_keep_the_flaggers_words(cast):
+    mandated, kept = cast.author.says(SECRET), cast.colleague.says("Our biggest contract renews each March.")
+    cast.admin.decides("mandate", mandated)
+    pair = flag("duplicate", mandated, kept)
+    pairs.resolve_pair(actor=cast.admin.user, kind="duplicate", pair_id=pair.pk, resolution="kept_b")
+    mark(cast.author, mandated)
+    assert "Zephyr" not in everything_about(cast.outsider, kept)
+
+
+def test_words_taken_out_while_personal_stay_out_when_it_is_shared(cast):
+    item_id = cast.author.post(title="T", content=f"Bills go out monthly. {SECRET}", is_personal=True).json()[
+        "id"
+    ]
+    cast.author.patch(item_id, content="Bills go out monthly.")
+    cast.author.post(f"{item_id}/personal", is_personal=False)
+    page = cast.admin.browser.get(f"/items/{item_id}").content.decode()
+    assert "Bills go out" in page and "Zephyr" not in page
+
+
+def test_flag_keeps_a_reviewers_scope_and_sharing_rejoins_a_limited_item(cast):
+    item = cast.approved(SECRET)
+    cast.colleague.says(SECRET)
+    cast.author.user.groups.create(name="legal")
+    cast.admin.patch(f"{item.pk}", project="billing", audience=["legal"])
+    own = mark(cast.author, item).json()
+    assert cast.admin.get(f"{item.pk}").json()["project"] == "billing"
+    assert cast.author.post(f"{own['id']}/personal", is_personal=False).json()["id"] == str(item.pk)

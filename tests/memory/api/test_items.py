@@ -186,3 +186,11 @@ def test_stats_count_what_the_caller_may_see(cast):
     cast.author.says("Waiting.")
     assert cast.outsider.get("stats").json()["by_status"] == {"approved": 1}
     assert cast.admin.get("stats").json()["by_status"] == {"approved": 1, "pending": 1}
+
+
+def test_reviewer_gets_no_exchange_that_holds_an_item_hidden_from_them(cast):
+    place = {"source_ref": "claude_code:one", "turn_text": "We squash commits. Bonuses are frozen."}
+    item = cast.author.says("We squash commits.", domain="engineering", **place)
+    cast.author.says("Bonuses are frozen.", domain="finance", **place)
+    provenance = cast.reviewer("engineering").get(f"{item.pk}/provenance").content.decode()
+    assert "squash" in provenance and "Bonuses" not in provenance

@@ -44,7 +44,8 @@ def test_only_prose_is_taken_and_its_line_is_the_files():
     text = (
         "---\ntitle: Not a fact\n---\n"
         "<!-- corpmem:begin -->\n- Ours: delivered by us\n<!-- corpmem:end -->\n\n"
-        "- [Lot](#lot)\n- [cmem] Pasted: from us [/cmem]\n\nRun it like this:\n\n```\nCode: not a fact\n```\n\n<!-- Hidden: not a fact -->\n\n"
+        "- [Lot](#lot)\n- [cmem] Pasted: from us [/cmem]\n\n"
+        "Run it like this:\n\n```\nCode: not a fact\n```\n\n<!-- Hidden: not a fact -->\n\n"
         "**Lot**: One day's\noutput.\n"
     )
     [row] = read_document(text).rows

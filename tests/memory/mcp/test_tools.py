@@ -50,6 +50,14 @@ def test_assistant_repeating_the_memory_is_no_evidence(assistant_of, cast):
     assert Item.objects.get().evidence_count == 1
 
 
+def test_assistant_does_not_share_what_its_person_keeps_personal_or_holds(assistant_of, cast, configure):
+    cast.author.post(title="T", content=FACT, is_personal=True)
+    assert "keeps it personal" in assistant_of(cast.author).call("propose_memory", title="T", content=FACT)
+    configure(hold_hours=1)
+    assistant_of(cast.author).call("propose_memory", title="T", content="Something new.")
+    assert (Item.objects.count(), cast.admin.listed("admin/pending")) == (2, [])
+
+
 def test_nothing_hidden_personal_or_restricted_reaches_an_assistant(assistant_of, cast):
     pending, restricted, private = (
         cast.author.says(FACT),
