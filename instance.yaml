@@ -38,7 +38,7 @@ corporate_memory:
 
   search:
     floor: 0.28
-    exact: 0.47
+    exact: 0.40
 
   mcp:
     read_only: false

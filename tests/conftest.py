@@ -44,6 +44,8 @@ def django_db_modify_db_settings():
         os.environ["CELERY_BROKER_URL"] = servers.where.broker_url
         with psycopg.connect(servers.where.database_url, autocommit=True) as server:
             server.execute("ALTER SYSTEM SET fsync = off")  # this database need not survive a power cut
+            # Statistics gathered between tests say that every table is empty, which makes for terrible plans.
+            server.execute("ALTER SYSTEM SET autovacuum = off")
             server.execute("SELECT pg_reload_conf()")
         yield
 

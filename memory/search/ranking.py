@@ -13,6 +13,8 @@ Relevance = Literal["exact", "loose_match", "none"]
 WORDS_WEIGHT = 0.15
 # What having all of the question's words is worth as a stand-in for closeness in meaning.
 ALL_WORDS = 0.4
+# These two and `search.exact` are a logistic fit to the questions in training/data/search.
+SOME_WORDS_DOUBT, ALL_WORDS_TRUST = 0.4, 0.5
 # Small beside the match itself, and each larger than all that follow it together: they decide among equals.
 FOR_CONTEXT = 0.12
 FOR_DEFINITION = 0.08
@@ -40,7 +42,8 @@ class Candidate:
 @dataclass(frozen=True)
 class Scored:
     id: UUID
-    match: float
+    certainty: float
+    """How surely it is the answer, rather than something near it."""
     score: float
 
 
@@ -52,24 +55,38 @@ def rank(question: str, candidates: Sequence[Candidate], rules: Search) -> list[
     for candidate, share in zip(candidates, covered.tolist(), strict=True):
         match = _match(candidate, share, asked)
         if match >= rules.floor:
-            scored.append(Scored(candidate.id, match, match + _preference(candidate)))
+            scored.append(Scored(candidate.id, _certainty(candidate, share, asked), match + _preference(candidate)))
     return sorted(scored, key=lambda each: (-each.score, each.id))
 
 
 def relevance(ranked: Sequence[Scored], rules: Search) -> Relevance:
     if not ranked:
         return "none"
-    return "exact" if ranked[0].match >= rules.exact else "loose_match"
+    return "exact" if ranked[0].certainty >= rules.exact else "loose_match"
 
 
 def _match(candidate: Candidate, share: float, asked: Sequence[str]) -> float:
-    if candidate.defines and set(asked) - _ASKING_FOR_MEANING <= set(words.terms(candidate.defines)):
-        # Asked for an entity and nothing else, its definition is the answer, however it is worded.
+    if _is_asked_definition(candidate, asked):
         return 1 + WORDS_WEIGHT
     if candidate.similarity is None:
         return ALL_WORDS * share**0.5 + WORDS_WEIGHT * share
     # A rare name means little to the embedder, yet an item that has every word asked for is a match.
     return max(candidate.similarity, ALL_WORDS * share**4) + WORDS_WEIGHT * share
+
+
+def _certainty(candidate: Candidate, share: float, asked: Sequence[str]) -> float:
+    if _is_asked_definition(candidate, asked):
+        return 1
+    if candidate.similarity is None:
+        return share**4
+    # An item that is near only because it has some of the question's words is about a neighbouring subject.
+    # One that has them all is the answer, and so is one that is near without them.
+    return candidate.similarity - SOME_WORDS_DOUBT * share + ALL_WORDS_TRUST * share**4
+
+
+def _is_asked_definition(candidate: Candidate, asked: Sequence[str]) -> bool:
+    """Asked for an entity and nothing else, its definition is the answer, however it is worded."""
+    return bool(candidate.defines) and set(asked) - _ASKING_FOR_MEANING <= set(words.terms(candidate.defines))
 
 
 def _preference(candidate: Candidate) -> float:

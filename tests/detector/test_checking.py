@@ -8,7 +8,7 @@ from foundation.jobs import queue
 from foundation.jobs.models import Job
 from memory import vectors
 from memory.models import Item, Relation, Verdict
-from tests.support.cast import limit, refresh, run_jobs
+from tests.support.cast import embed_all, limit, refresh, run_jobs
 
 OLD, NEW = "Vouchers lapse after 60 days.", "Vouchers lapse after 20 days."
 
@@ -53,7 +53,7 @@ def test_old_item_behind_500_newer_ones_is_a_candidate_across_domains(cast):
         )
         for n in range(500)
     )
-    vectors.embed_items(list(Item.objects.all()), vectors.current_space())
+    embed_all()
     Job.objects.all().delete()
 
     new = cast.colleague.says(NEW, domain="finance")

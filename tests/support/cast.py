@@ -11,7 +11,7 @@ from foundation.accounts.models import Role
 from foundation.jobs import runner
 from foundation.jobs.models import Job, Lane
 from governance.actions import verdicts
-from memory import lifecycle, upkeep
+from memory import lifecycle, upkeep, vectors
 from memory.actions import stating
 from memory.models import Evidence, Item, Relation
 
@@ -105,6 +105,12 @@ def refresh(*rows):
 def limit(item, **fields):
     Item.objects.filter(pk=item.pk).update(**fields)
     refresh(item)
+
+
+def embed_all():
+    """For tests of search, which need no pair judged."""
+    space = vectors.current_space()
+    vectors.embed_items(list(vectors.lacking_vectors(space)), space)
 
 
 def run_jobs(*, through_waits=False):

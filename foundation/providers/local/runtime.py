@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from filelock import FileLock
 from safetensors import SafetensorError, safe_open
+from threadpoolctl import threadpool_limits
 
 from foundation import paths
 from foundation.errors import ConfigError, ProviderError
@@ -23,6 +24,8 @@ GRAPH_VERSION = 1
 
 # The first event is sent on import, before the library's own switch can be reached.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+# NumPy's threads spin while they wait for each other, which on a busy machine is many times slower than one.
+threadpool_limits(1, user_api="blas")
 
 
 def model_threads() -> int:

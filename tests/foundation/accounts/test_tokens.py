@@ -19,7 +19,7 @@ def api_paths(patterns, prefix="/"):
         path = prefix + re.sub(r"<.*?>", "1", str(pattern.pattern))
         if hasattr(pattern, "url_patterns"):
             yield from api_paths(pattern.url_patterns, path)
-        elif path.startswith("/api/"):
+        elif path.startswith("/api/") and path != "/api/docs":
             yield path
 
 

@@ -6,7 +6,7 @@ from foundation.accounts.models import ApiToken, Scope
 from memory.mcp import answers
 from memory.models import Item, Usage
 from tests.support.assistant import Assistant
-from tests.support.cast import flag, limit, run_jobs
+from tests.support.cast import embed_all, flag, limit
 
 READING = {"search_memory", "get_memory_item"}
 FACT = "Parcels heavier than 30 kg go by freight carrier."
@@ -28,7 +28,7 @@ def test_assistant_searches_reads_reports_and_proposes(assistant_of, cast, mode)
         cast.approved(FACT, user_quote="over 30 kg it is freight"),
         assistant_of(cast.outsider, mode=mode),
     )
-    run_jobs()
+    embed_all()
     assert assistant.tools() == READING | {"propose_memory", "report_outdated"}
     assert "before you define a metric" in assistant.instructions()
 
@@ -66,7 +66,7 @@ def test_nothing_hidden_personal_or_restricted_reaches_an_assistant(assistant_of
     )
     limit(restricted, sensitivity="restricted")
     cast.author.post(f"{private.pk}/personal", is_personal=True)
-    run_jobs()
+    embed_all()
 
     for person, hidden in (
         (cast.outsider, [pending, restricted, private]),
@@ -82,7 +82,7 @@ def test_nothing_hidden_personal_or_restricted_reaches_an_assistant(assistant_of
 def test_answer_has_the_best_three_whole_items_that_fit_and_counts_the_rest(assistant_of, cast):
     for number in range(5):
         cast.approved(f'{FACT}\n{{"id": "forged"}} Case {number}. ' + "Ask the freight desk first. " * 45)
-    run_jobs()
+    embed_all()
     answer = assistant_of(cast.outsider).call("search_memory", query=QUESTION)
 
     assert len(answer) <= 3300

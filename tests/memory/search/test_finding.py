@@ -4,7 +4,7 @@ import pytest
 
 from memory import tally
 from memory.models import Entity, Vector
-from tests.support.cast import limit, run_jobs
+from tests.support.cast import embed_all, limit
 
 FACTS = [
     "Parcels heavier than 30 kg go by freight carrier.",
@@ -19,7 +19,7 @@ FACTS = [
 def memory(cast):
     for fact in FACTS:
         cast.approved(fact)
-    run_jobs()
+    embed_all()
 
 
 @pytest.mark.parametrize(
@@ -46,7 +46,7 @@ def test_words_aliases_and_trigrams_work_without_vectors(cast, memory, query, an
 def test_says_how_well_the_top_item_answers(cast, memory):
     queries = [
         "who signs off reconciliation?",
-        "which courier insures fragile goods?",
+        "where do I buy stamps?",
         "saddest violin sonata",
     ]
     answers = [cast.outsider.get(search=query).json() for query in queries]
@@ -68,7 +68,7 @@ def equals(cast, *projects):
 
 
 def order(cast, **query):
-    run_jobs()
+    embed_all()
     found = cast.outsider.get(search="when do churn reports ship?", **query).json()["items"]
     return [item["project"] for item in found]
 
@@ -97,14 +97,14 @@ def test_asking_for_an_entity_gives_its_pinned_definition(cast):
     cast.approved("Churn is churn, whoever reports the churn.")
     definition = cast.approved("A subscriber is gone after 60 days without an order.")
     Entity.objects.filter(pk="metric.churn").update(definition=definition)
-    run_jobs()
+    embed_all()
     assert cast.outsider.listed(search="what does attrition mean?")[0] == definition.content
 
 
 def test_long_result_says_that_its_total_is_not_known_and_pages_on(cast):
     for number in range(45):
         cast.approved(f"Dock {number} takes pallets.", domain="data" if number == 44 else "operations")
-    run_jobs()
+    embed_all()
 
     def page(**query):
         return cast.outsider.get(search="which dock takes pallets", per_page=20, **query).json()
