@@ -23,6 +23,9 @@ def pytest_configure(config):
     for name in list(os.environ):
         if name.startswith(OUTSIDE_SETTINGS) and name != "CORPMEM_CACHE":
             del os.environ[name]
+    os.environ.pop(
+        "PYTHONDONTWRITEBYTECODE", None
+    )  # each command that a test starts would compile Django anew
     home = Path(tempfile.mkdtemp(prefix="corpmem-tests-"))
     home.chmod(0o711)
     config.add_cleanup(lambda: shutil.rmtree(home))

@@ -16,6 +16,8 @@ from foundation.config.schema import Config
 from foundation.errors import ConfigError
 
 ROOT_KEY = "corporate_memory"
+# As in settings that were copied from a web page.
+_NO_BREAK_SPACE = "\xa0".encode()
 log = logging.getLogger(__name__)
 
 
@@ -97,7 +99,7 @@ class _Loader(yaml.SafeLoader):
 
 def _read(path: Path) -> dict[str, Any]:
     try:
-        document = yaml.load(path.read_bytes(), _Loader)
+        document = yaml.load(path.read_bytes().replace(_NO_BREAK_SPACE, b" "), _Loader)
     except OSError as error:
         raise ConfigError(f"{path} cannot be read ({error.strerror}). Check CORPMEM_CONFIG.") from None
     except yaml.MarkedYAMLError as error:

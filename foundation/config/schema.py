@@ -5,6 +5,7 @@ from urllib.parse import urlsplit
 
 from pydantic import (
     BaseModel,
+    BeforeValidator,
     ConfigDict,
     Field,
     StringConstraints,
@@ -13,11 +14,20 @@ from pydantic import (
     model_validator,
 )
 
-Share = Annotated[float, Field(ge=0, le=1, strict=True)]
-Months = Annotated[float, Field(gt=0, le=1200, strict=True)]
-Count = Annotated[int, Field(ge=0, strict=True)]
-Days = Annotated[int, Field(ge=0, le=36_500, strict=True)]
-Dollars = Annotated[float, Field(ge=0, le=1_000_000, strict=True)]
+
+def _refuse_boolean(value: object) -> object:
+    """A number may stand in quotes, but YAML reads `yes` as true, which would pass for 1."""
+    if isinstance(value, bool):
+        raise ValueError("input should be a number")
+    return value
+
+
+_NO_BOOLEAN = BeforeValidator(_refuse_boolean)
+Share = Annotated[float, Field(ge=0, le=1), _NO_BOOLEAN]
+Months = Annotated[float, Field(gt=0, le=1200), _NO_BOOLEAN]
+Count = Annotated[int, Field(ge=0), _NO_BOOLEAN]
+Days = Annotated[int, Field(ge=0, le=36_500), _NO_BOOLEAN]
+Dollars = Annotated[float, Field(ge=0, le=1_000_000), _NO_BOOLEAN]
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=100)]
 Url = Annotated[str, StringConstraints(pattern=r"^https?://[^\s/]+\S*$")]
 EvidenceKind = Literal[
@@ -93,12 +103,12 @@ class Price(Section):
 class Hosted(Section):
     batches: bool
     daily_cap_usd: Dollars | None
-    timeout_seconds: Annotated[float, Field(gt=0, le=3600, strict=True)]
+    timeout_seconds: Annotated[float, Field(gt=0, le=3600), _NO_BOOLEAN]
     prices: dict[str, Price]
 
 
 class Candidates(Section):
-    top_k: Annotated[int, Field(ge=1, le=200, strict=True)]
+    top_k: Annotated[int, Field(ge=1, le=200), _NO_BOOLEAN]
     floor: Share
     sharing_entities: Count
     sweep_budget: Count
@@ -106,12 +116,12 @@ class Candidates(Section):
 
 class Review(Section):
     due_per_week: Count
-    restated_by_people: Annotated[int, Field(ge=1, strict=True)]
+    restated_by_people: Annotated[int, Field(ge=1), _NO_BOOLEAN]
 
 
 class Calibration(Section):
     update_bases: bool
-    min_decisions: Annotated[int, Field(ge=1, strict=True)]
+    min_decisions: Annotated[int, Field(ge=1), _NO_BOOLEAN]
     max_step: Share
     max_shift: Share
 
@@ -148,7 +158,7 @@ class Oidc(Section):
 
 class Smtp(Section):
     host: str | None
-    port: Annotated[int, Field(ge=1, le=65535, strict=True)]
+    port: Annotated[int, Field(ge=1, le=65535), _NO_BOOLEAN]
     security: Literal["starttls", "tls", "none"]
     username: str | None
     sender: str | None
@@ -178,7 +188,7 @@ class Config(Section):
     domains: Annotated[list[Name], Field(min_length=1)]
     project_domains: list[Name]
     retention_days: Days
-    hold_hours: Annotated[int, Field(ge=0, le=720, strict=True)]
+    hold_hours: Annotated[int, Field(ge=0, le=720), _NO_BOOLEAN]
     backfill_after_days: Days
     extractor: LanguageModelChoice
     judge: LanguageModelChoice

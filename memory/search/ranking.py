@@ -55,7 +55,9 @@ def rank(question: str, candidates: Sequence[Candidate], rules: Search) -> list[
     for candidate, share in zip(candidates, covered.tolist(), strict=True):
         match = _match(candidate, share, asked)
         if match >= rules.floor:
-            scored.append(Scored(candidate.id, _certainty(candidate, share, asked), match + _preference(candidate)))
+            scored.append(
+                Scored(candidate.id, _certainty(candidate, share, asked), match + _preference(candidate))
+            )
     return sorted(scored, key=lambda each: (-each.score, each.id))
 
 

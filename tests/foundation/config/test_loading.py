@@ -27,6 +27,8 @@ def test_own_file_is_laid_over_the_defaults_key_by_key(tmp_path):
         OWN.replace("\n", "\r\n"),
         f"---\n\n{OWN}\n\n",
         OWN.rstrip(),
+        OWN.replace("0.4", '"0.4"'),
+        OWN.replace(" ", "\xa0"),
     ],
 )
 def test_file_reads_the_same_however_it_was_saved(tmp_path, saved):
