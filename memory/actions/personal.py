@@ -107,7 +107,7 @@ def _withdraw(decision: Decision, item: Item, actor: User) -> Item:
     split_off = lifecycle.new_item(
         own[0],
         personal_owner=actor,
-        project=item.project and own[0].project,
+        project=item.project,
         audience=item.audience,
         sensitivity=item.sensitivity,
     )

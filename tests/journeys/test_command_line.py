@@ -78,7 +78,8 @@ def test_bad_setup_gets_one_sentence_with_the_cure(instance, tmp_path):
 
 class TestUp:
     @pytest.fixture(scope="class", autouse=True)
-    def running(self, instance, admin):
+    @classmethod
+    def running(cls, instance, admin):
         instance.up("--scan", until="Scanned")
 
     def test_says_how_to_sign_in_and_that_the_scan_found_nothing(self, instance):

@@ -8,6 +8,8 @@ from rest_framework.test import APIClient
 from foundation.accounts import credentials
 from foundation.accounts.models import Scope
 
+TAKE_NO_TOKEN = {"/api/docs", "/api/client/connect", "/api/client/token"}
+
 
 @pytest.fixture
 def read_only(cast):
@@ -19,7 +21,7 @@ def api_paths(patterns, prefix="/"):
         path = prefix + re.sub(r"<.*?>", "1", str(pattern.pattern))
         if hasattr(pattern, "url_patterns"):
             yield from api_paths(pattern.url_patterns, path)
-        elif path.startswith("/api/") and path != "/api/docs":
+        elif path.startswith("/api/") and path not in TAKE_NO_TOKEN:
             yield path
 
 
