@@ -29,7 +29,7 @@ def judge() -> None:
     help="JSON Lines of turns that people really typed, with before, text, label, quote and source.",
 )
 @click.option(
-    "--only", type=click.Choice(["tagger", "domains", "writer"]), help="Train just one of its models."
+    "--only", type=click.Choice(["tagger", "last-pass", "domains", "writer"]), help="Train just one step."
 )
 def extractor(real_turns: Path, only: str | None) -> None:
     """Train the extractor on training/data/conversations and on real turns."""

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import torch
+from safetensors.torch import load_file
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -62,10 +63,26 @@ class Tagger(nn.Module):
         return losses.sum() / len(batch)
 
 
-def train(written: list[Row], real: list[Row], path: Path, epochs: int = EPOCHS) -> None:
+def train(written: list[Row], real: list[Row], path: Path) -> None:
     loop.seed(0)
-    checkpoint = Checkpoint()
-    model = Tagger(checkpoint)
+    _fit(Tagger(Checkpoint()), written, real, path, epochs=EPOCHS, learning_rate=7e-4)
+
+
+def last_pass(written: list[Row], real: list[Row], path: Path) -> None:
+    """Goes on from the saved weights, with the rows that were held out too: real facts are too few to spare."""
+    loop.seed(1)
+    model = Tagger(Checkpoint())
+    saved = load_file(path).items()
+    model.load_state_dict(
+        {n if n.startswith("head.") else f"encoder.{n}": tensor.float() for n, tensor in saved}
+    )
+    _fit(model, written, real, path, epochs=1, learning_rate=3e-4)
+
+
+def _fit(
+    model: Tagger, written: list[Row], real: list[Row], path: Path, *, epochs: int, learning_rate: float
+) -> None:
+    checkpoint = model.encoder.checkpoint
     plan = [_examples(checkpoint, written, real) for _ in range(epochs)]
     log.info("Tagger: %d examples an epoch, %d tokens", len(plan[0]), sum(len(one.tokens) for one in plan[0]))
     loop.fit(
@@ -74,7 +91,7 @@ def train(written: list[Row], real: list[Row], path: Path, epochs: int = EPOCHS)
         loss=model.loss,
         length=lambda example: len(example.tokens),
         batch_size=20,
-        learning_rate=7e-4,
+        learning_rate=learning_rate,
     )
     heads = {"head.weight": model.head.weight, "head.bias": model.head.bias}
     model.encoder.save(path, heads, {})

@@ -15,6 +15,8 @@ def train(real_turns: Path, folder: Path, only: str | None = None) -> None:
         tagger.train(_part(written, held_out=False), _part(real, held_out=False), weights)
         for line in validation.report(weights, _part(written, held_out=True), _part(real, held_out=True)):
             log.info(line)
+    if only in (None, "last-pass"):
+        tagger.last_pass(written, real, folder / "tagger.safetensors")
     if only in (None, "domains"):
         domains.train(
             _part(written, held_out=False), _part(written, held_out=True), folder / "domains.safetensors"
