@@ -25,7 +25,7 @@ from governance.actions import editing, pairs, undo, verdicts
 from governance.api.serializers import MAX_BATCH, Edit
 from governance.pages import review, tabs
 from memory import lookup, reading
-from memory.models import AuditEntry, Item, Relation
+from memory.models import AuditEntry, Item, Relation, RelationKind, Status
 
 View = Callable[..., HttpResponse]
 OUTCOMES = {"different": "Kept both", "both_valid": "Kept both", "merged": "Merged into one item"}
@@ -68,7 +68,7 @@ def decide(request: HttpRequest) -> HttpResponse:
     if action not in verdicts.ACTIONS:
         raise InvalidInput("action", "That is no decision.")
     selection = _selection(request, action)
-    if "confirmed" not in request.POST and (question := _question(request, action, selection.items)):
+    if question := _question(request, action, selection.items):
         return question
     entry = verdicts.decide(
         actor=caller(request),
@@ -90,6 +90,10 @@ def decide(request: HttpRequest) -> HttpResponse:
 def resolve(request: HttpRequest, pair_id: str) -> HttpResponse:
     pair = lookup.by_id(Relation.objects.reviewable_by(caller(request)), pair_id)
     resolution = request.POST.get("resolution", "")
+    kept = pair.item_a if resolution == "kept_a" else pair.item_b
+    keeps_a_duplicate = pair.kind == RelationKind.DUPLICATE and resolution in ("kept_a", "kept_b")
+    if keeps_a_duplicate and (question := _question_on_keeping(request, kept)):
+        return question
     pairs.resolve_pair(
         actor=caller(request),
         kind=pair.kind,
@@ -99,7 +103,6 @@ def resolve(request: HttpRequest, pair_id: str) -> HttpResponse:
         content=request.POST.get("content", ""),
         revisions=_seen(request),
     )
-    kept = pair.item_a if resolution == "kept_a" else pair.item_b
     return _done(request, f"{OUTCOMES.get(resolution) or f'Kept “{kept.content}”'}".removesuffix(".") + ".")
 
 
@@ -108,6 +111,9 @@ def resolve(request: HttpRequest, pair_id: str) -> HttpResponse:
 def resolve_group(request: HttpRequest) -> HttpResponse:
     seen, kept_id = _seen(request), request.POST.get("kept", "")
     others = [item_id for item_id in request.POST.getlist("pooled") if item_id != kept_id]
+    kept = lookup.by_id(Item.objects.reviewable_by(caller(request)), kept_id)
+    if question := _question_on_keeping(request, kept):
+        return question
     pairs.resolve_group(actor=caller(request), kept_id=kept_id, other_ids=others, revisions=seen)
     return _done(request, f"Kept one of {len(others) + 1} wordings, with the evidence of all.")
 
@@ -209,13 +215,15 @@ def _all_matching(request: HttpRequest, actor: User, action: str) -> _Selection:
 
 def _question(request: HttpRequest, action: str, items: list[Item]) -> HttpResponse | None:
     """Asks first only about what reaches off the screen, or would serve one side of an open contradiction."""
+    if "confirmed" in request.POST:
+        return None
     viewer, contested = caller(request), []
     if action in (AuditEntry.Action.APPROVE, AuditEntry.Action.MANDATE):
         chosen: Any = reading.for_display(Item.objects.filter(pk__in=[item.pk for item in items]), viewer)
         contested = list(chosen.filter(is_contested=True))
     if not contested and not request.POST.get("all_matching"):
         return None
-    pairs_open = Relation.objects.reviewable_by(viewer).open().filter(kind="contradiction")
+    pairs_open = Relation.objects.reviewable_by(viewer).open().filter(kind=RelationKind.CONTRADICTION)
     context = {
         "action": action,
         "count": f"{len(items):,} item{pluralize(len(items))}",
@@ -226,6 +234,11 @@ def _question(request: HttpRequest, action: str, items: list[Item]) -> HttpRespo
     response = render(request, "governance/review/confirm.html", context)
     response["HX-Replace-Url"] = "false"
     return reselect(reswap(retarget(response, "#prompt"), "innerHTML"), "dialog")
+
+
+def _question_on_keeping(request: HttpRequest, kept: Item) -> HttpResponse | None:
+    """Keeping a pending wording approves it."""
+    return _question(request, AuditEntry.Action.APPROVE, [kept]) if kept.status == Status.PENDING else None
 
 
 def _with_selected(queue_url: str, undone: AuditEntry) -> str:

@@ -102,6 +102,21 @@ def test_approving_a_contradicted_item_warns_first(cast):
     assert cast.outsider.listed() == [item.content]
 
 
+@pytest.mark.parametrize("as_group", [False, True])
+def test_keeping_a_contradicted_wording_warns_first(cast, as_group):
+    kept, twin = cast.author.says("Returns take 14 days."), cast.author.says("Returns take two weeks.")
+    flag("contradiction", kept, cast.colleague.says("Returns take 41 days."))
+    url = f"/review/pairs/{flag('duplicate', kept, twin).pk}"
+    url = "/review/group" if as_group else url
+    form = {"resolution": "kept_a", "kept": kept.pk, "pooled": twin.pk}
+
+    warning = cast.admin.browser.post(url, form).content.decode()
+    assert "an open contradiction" in warning and f'action="{url}"' in warning
+    assert cast.outsider.listed() == []
+    cast.admin.browser.post(url, form | {"confirmed": "1"})
+    assert cast.outsider.listed() == [kept.content]
+
+
 def test_slower_admin_is_told_who_was_first(cast):
     item = cast.author.says("Returns take 14 days.")
     cast.admin.decides("approve", item)
