@@ -4,7 +4,6 @@ It runs only for the few turns that hold a fact, a token at a time, so a compile
 `training.extractor.writer` is the same model in torch.
 """
 
-import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -31,11 +30,7 @@ class T5Files:
     """Constructing one downloads the model if need be. It keeps no weights in memory."""
 
     def __init__(self, model: str = DEFAULT_MODEL) -> None:
-        config_path = model_file(model, "config.json")
-        try:
-            config = json.loads(config_path.read_bytes())
-        except ValueError as error:
-            raise runtime.damaged(config_path, error) from error
+        config = runtime.model_config(model)
         if [config.get(name) for name in ("num_layers", "num_heads", "d_model")] != [LAYERS, HEADS, WIDTH]:
             raise ProviderError(f"The item writer needs {DEFAULT_MODEL}, and {model} is no copy of it.")
         self._tokenizer_path = model_file(model, "tokenizer.json")

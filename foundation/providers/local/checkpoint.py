@@ -1,7 +1,6 @@
 """A pretrained DeBERTa-v3 cross-encoder as it lies on disk: its tokenizer, shape and weights."""
 
 import hashlib
-import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -41,11 +40,7 @@ class Checkpoint:
     """Constructing one downloads the model if need be. It keeps no weights in memory."""
 
     def __init__(self, model: str = DEFAULT_MODEL) -> None:
-        config_path = model_file(model, "config.json")
-        try:
-            config = json.loads(config_path.read_bytes())
-        except ValueError as error:
-            raise runtime.damaged(config_path, error) from error
+        config = runtime.model_config(model)
         if config.get("model_type") != "deberta-v2" or not config.get("share_att_key"):
             raise ProviderError(f"{model} is not a DeBERTa-v3 model. Use {DEFAULT_MODEL}, or a copy of it.")
         self.model = model

@@ -5,11 +5,10 @@ It takes several times as long as MiniLM, and finds many more of the answers tha
 
 import functools
 import hashlib
-import json
 import threading
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 from safetensors import safe_open
@@ -38,7 +37,7 @@ _STORED_AS = {
 
 
 def fits(model: str) -> bool:
-    return _config(model).get("model_type") == "mpnet"
+    return runtime.model_config(model).get("model_type") == "mpnet"
 
 
 class MpnetEmbedder:
@@ -46,7 +45,7 @@ class MpnetEmbedder:
 
     def __init__(self, model: str) -> None:
         self._model = model
-        self._config = _config(model)
+        self._config = runtime.model_config(model)
         self._loading = threading.Lock()
         self._sessions: list[InferenceSession] = []
 
@@ -127,11 +126,3 @@ class MpnetEmbedder:
 
     def _tensor(self, name: str) -> np.ndarray:
         return runtime.tensor(self._weights_path, name)
-
-
-def _config(model: str) -> dict[str, Any]:
-    path = model_file(model, "config.json")
-    try:
-        return json.loads(path.read_bytes())
-    except ValueError as error:
-        raise runtime.damaged(path, error) from error

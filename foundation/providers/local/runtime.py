@@ -1,10 +1,11 @@
 """Opens ONNX graphs and tokenizers, the same way for every local model."""
 
 import functools
+import json
 import os
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from filelock import FileLock
@@ -13,6 +14,7 @@ from threadpoolctl import threadpool_limits
 
 from foundation import paths
 from foundation.errors import ConfigError, ProviderError
+from foundation.providers.local.hub import model_file
 
 if TYPE_CHECKING:
     from onnxruntime import InferenceSession
@@ -88,6 +90,14 @@ def open_tokenizer(path: Path) -> "CompiledTokenizer":
         tokenizer.truncation = None
         return tokenizer.compile()
     except Exception as error:  # The library raises plain Exception.
+        raise damaged(path, error) from error
+
+
+def model_config(model: str) -> dict[str, Any]:
+    path = model_file(model, "config.json")
+    try:
+        return json.loads(path.read_bytes())
+    except ValueError as error:
         raise damaged(path, error) from error
 
 
